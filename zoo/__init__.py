@@ -1,0 +1,1 @@
+"""Text classifiers in Keras."""

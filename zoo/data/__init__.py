@@ -1,0 +1,1 @@
+"""Labelled text, from users' files and the papers' data sets."""

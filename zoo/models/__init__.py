@@ -1,0 +1,1 @@
+"""One file and one builder per architecture, and their registry."""

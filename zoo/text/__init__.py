@@ -1,0 +1,1 @@
+"""Tokenisation rules, the shared vectorizer and word vectors."""
