@@ -1,0 +1,40 @@
+"""Parquet files."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import pyarrow
+import pyarrow.parquet
+
+from zoo.data import files
+from zoo.data.table import HEAD_ROWS, Row, Table, peek, to_cell
+from zoo.errors import UserError
+
+
+def read_parquet(path: Path, *, whole: bool) -> Table:
+    """The file's rows, read a batch at a time."""
+    header: list[str] = []
+
+    def rows() -> Iterator[Row]:
+        with files.open_bytes(path) as stream:
+            try:
+                file = pyarrow.parquet.ParquetFile(stream)
+                header.extend(file.schema_arrow.names)
+                if whole:
+                    groups = map(file.metadata.row_group, range(file.num_row_groups))
+                    files.check_size(str(path), sum(g.total_byte_size for g in groups))
+                records = (
+                    [to_cell(value) for value in record]
+                    for batch in file.iter_batches(HEAD_ROWS)
+                    for record in zip(
+                        *(c.to_pylist() for c in batch.columns), strict=True
+                    )
+                )
+                yield from enumerate(records, 1)
+            except (pyarrow.ArrowException, OSError) as error:
+                raise UserError(
+                    f"{path} is not a whole Parquet file. Copy or write it again."
+                ) from error
+
+    _, started = peek(rows(), 1)
+    return Table(str(path), started, header, "row")
