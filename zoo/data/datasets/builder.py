@@ -49,7 +49,7 @@ class _ParquetWriter:
         parquet.write_table(pa.table({"data": records}), str(path))
 
 
-class KerasTextZoo(tfds.core.GeneratorBasedBuilder, skip_registration=True):
+class KerasTextZoo(tfds.core.GeneratorBasedBuilder, skip_registration=True):  # type: ignore[call-arg]
     """One split of one set, cached under a hash of the files it is read from."""
 
     VERSION = tfds.core.Version("1.0.0")

@@ -38,11 +38,11 @@ def load_dataset(name: str, split: str = "train") -> Examples:
             return _load_download(name, split)
         return _check_whole(name, split, load_from_catalogue(name, split))
     except (DownloadError, BadCopyError) as error:
-        source = " and ".join(download.url for download in dataset.downloads)
-        files = " and ".join(dataset.splits[split].patterns)
+        urls = [f"{each.url} (as {each.name})" for each in dataset.downloads]
+        files = " and ".join(urls or dataset.splits[split].patterns)
         raise UserError(
             f"Could not download {name}: {error}.\nTry again, or set ZOO_DATA to a "
-            f"folder and put a copy of {source or files} in $ZOO_DATA/{dataset.folder}."
+            f"folder and put a copy of {files} in $ZOO_DATA/{dataset.folder}."
         ) from error
 
 

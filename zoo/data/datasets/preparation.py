@@ -7,10 +7,20 @@ from pathlib import Path
 
 import tensorflow_datasets as tfds
 
+from zoo.errors import UserError
+
 
 def cache_folder() -> Path:
     """`TFDS_DATA_DIR`, or else tensorflow-datasets' default."""
-    return Path(tfds.core.constants.get_default_data_dir()).expanduser()
+    folder = Path(tfds.core.constants.get_default_data_dir()).expanduser()
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise UserError(
+            f"Cannot keep data sets in {folder}: {error.strerror}. "
+            "Set TFDS_DATA_DIR to a folder that you can write to."
+        ) from error
+    return folder
 
 
 def prepare(builder: tfds.core.DatasetBuilder, progress: bool) -> None:

@@ -1,8 +1,10 @@
 """Every named set: where it is, how it is read and how many rows it has."""
 
+import csv
 import dataclasses
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
+from pathlib import Path
 
 from zoo.data.datasets import parsers
 from zoo.data.datasets.download import Download
@@ -46,15 +48,8 @@ _MOVED_EXTRACTS = f"{_HARVARD}/656a7ea29de3409aca87bb17935cf93c537527fa/data/raw
 _TREC = "https://cogcomp.seas.upenn.edu/Data/QA/QC"
 _BANKING = f"{_GITHUB}/PolyAI-LDN/task-specific-datasets/master/banking_data"
 
-# As recorded by tensorflow-datasets, scikit-learn (20news) and Spack (Reuters).
-_SHA256 = {
-    "train_5500.label": "9e4c8bdcaffb96ed61041bd64b564183d52793a8e91d84fc3a8646885f466ec3",  # noqa: E501
-    "TREC_10.label": "033f22c028c2bbba9ca682f68ffe204dc1aa6e1cf35dd6207f2d4ca67f0d0e8e",
-    "aclImdb_v1.tar.gz": "c40f74a18d3b61f90feba1e17730e0d38e8b97c05fde7008942e91923d1658fe",  # noqa: E501
-    "yelp_review_polarity_csv.tgz": "528f22e286cad085948acbc3bea7e58188416546b0e364d0ae4ca0ce666abe35",  # noqa: E501
-    "20news-bydate.tar.gz": "8f1b2514ca22a5ade8fbb9cfa5727df95fa587f4c87b786e15c759fa66d95610",  # noqa: E501
-    "reuters.zip": "9a59a43823f02a6e2777075c989a3dc454e4b6f68e0332ee3c0e8264075b62f5",
-}
+_CHECKSUMS = Path(__file__).with_name("checksums.csv").read_text().splitlines()
+_SHA256 = {row["name"]: row["sha256"] for row in csv.DictReader(_CHECKSUMS)}
 
 _POLARITY = ("negative", "positive")
 _STARS = ("1 star", "2 stars", "3 stars", "4 stars", "5 stars")
