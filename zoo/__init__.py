@@ -1,1 +1,42 @@
-"""Text classifiers in Keras."""
+"""Text classifiers in Keras.
+
+Importing this package is quick, and is all that `keras.models.load_model` needs.
+"""
+
+import importlib
+from types import ModuleType
+
+import wrapt
+
+from zoo.errors import UserError
+from zoo.lazy import lazy_attributes
+
+_HOMES = {
+    "build_fasttext": "zoo.models.fasttext",
+    "build_textcnn": "zoo.models.textcnn",
+    "make_vectorizer": "zoo.text.vectorizer",
+    "Rules": "zoo.text.rules",
+    "train": "zoo.training.api",
+}
+__all__ = ["UserError", *_HOMES]
+__getattr__ = lazy_attributes(__name__, _HOMES)
+
+
+def _register_stand_ins(keras: ModuleType) -> None:
+    """Name the classes that a saved model starts from, without importing them yet.
+
+    Importing them here would be circular when one of them is what imported Keras.
+    """
+    for module, name in [
+        ("zoo.models.classifier", "TextClassifier"),
+        ("zoo.text.vectorizer", "Vectorizer"),
+    ]:
+
+        def from_config(config: dict, module: str = module, name: str = name) -> object:
+            return getattr(importlib.import_module(module), name).from_config(config)
+
+        stand_in = type(name, (), {"from_config": staticmethod(from_config)})
+        keras.saving.get_custom_objects().setdefault(f"zoo>{name}", stand_in)
+
+
+wrapt.register_post_import_hook(_register_stand_ins, "keras")

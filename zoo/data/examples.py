@@ -26,6 +26,10 @@ class Examples:
     def __len__(self) -> int:
         return len(self.texts)
 
+    def text_columns(self) -> list[list[str]]:
+        """The texts, then the pairs if there are any."""
+        return [self.texts] if self.pairs is None else [self.texts, self.pairs]
+
     def _columns(self) -> dict[str, list]:
         return {name: v for name, v in vars(self).items() if isinstance(v, list)}
 

@@ -1,0 +1,65 @@
+"""The TFLite writer: raw UTF-8 in, probabilities out, in built-in ops only."""
+
+import os
+from pathlib import Path
+from typing import Literal
+
+import tensorflow as tf
+
+from export.parity import check_parity
+from export.runners import TFLiteRunner
+from export.signatures import holder_of, info_bytes
+from zoo.atomic import atomic_path
+from zoo.checking import check_setting
+from zoo.models.classifier import TextClassifier
+from zoo.primitives import Tensor, trace
+from zoo.quiet import native_stderr_silenced
+
+Quantization = Literal["none", "float16", "int8"]
+
+
+def _without_padding(data: Tensor) -> Tensor:
+    """A buffer up to its last non-zero byte, so that later work fits the text."""
+    used = tf.cast(tf.where(tf.cast(data, "bool")), "int32")
+    last = tf.reduce_max(tf.pad(tf.reshape(used, [-1]), [[1, 0]]))
+    return data[: last + 1]
+
+
+def convert(model: TextClassifier, quantize: Quantization) -> bytes:
+    """The bytes of a `.tflite` file, unchecked."""
+    holder = holder_of(model)
+
+    # The converter names signatures after their functions and sorts them; the first
+    # becomes the subgraph that runtimes run by default.
+    def serving_default(*texts: Tensor) -> dict[str, Tensor]:
+        ids = (model.vectorizer.encode_bytes(_without_padding(text)) for text in texts)
+        probabilities = model.probabilities_from_ids(*ids)
+        return {"probabilities": tf.reshape(probabilities, [1, len(model.labels)])}
+
+    def zoo_info() -> dict[str, Tensor]:
+        return {"json": tf.constant(info_bytes(model))}
+
+    info = model.info
+    buffers = [tf.TensorSpec([info.max_bytes], "uint8", name) for name in info.inputs]
+    converter = tf.lite.TFLiteConverter.from_concrete_functions(
+        [trace(serving_default, *buffers), trace(zoo_info)], holder
+    )
+    converter.target_spec.supported_ops = [tf.lite.OpsSet.TFLITE_BUILTINS]
+    if quantize != "none":
+        converter.optimizations = [tf.lite.Optimize.DEFAULT]
+    if quantize == "float16":
+        converter.target_spec.supported_types = [tf.float16]
+    return converter.convert()
+
+
+def to_tflite(
+    model: TextClassifier,
+    path: str | os.PathLike[str],
+    quantize: Quantization = "none",
+) -> Path:
+    """Write a `.tflite` that holds the tokenizer, and check it against `model`."""
+    check_setting("quantize", quantize, Quantization)
+    with atomic_path(path) as draft, native_stderr_silenced():
+        draft.write_bytes(convert(model, quantize))
+        check_parity(model, TFLiteRunner(draft), quantize)
+    return Path(path)

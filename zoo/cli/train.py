@@ -1,0 +1,78 @@
+"""`zoo train`."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from zoo.cli import options
+from zoo.cli.scores import summary_line
+from zoo.console import notify
+
+
+def print_run(out: Path) -> None:
+    """Say where a run is and how it scored."""
+    metrics = json.loads((out / "metrics.json").read_text("utf-8"))
+    for split in ("validation", "test"):
+        if metrics[split]:
+            typer.echo(f"{split}: {summary_line(metrics[split])}")
+    notify(f"Wrote {out / 'model.keras'}")
+
+
+def train(
+    out: options.Out,
+    data: Annotated[
+        str | None, typer.Argument(help="Labelled texts; by default a small sample.")
+    ] = None,
+    model: Annotated[
+        str, typer.Option(help="An architecture from `zoo list`.")
+    ] = "fasttext",
+    test: Annotated[
+        str | None, typer.Option(help="Labelled texts to score.", metavar="DATA")
+    ] = None,
+    validation: Annotated[
+        str | None,
+        typer.Option(help="Labelled texts to stop early on.", metavar="DATA"),
+    ] = None,
+    seed: options.Seed = None,
+    epochs: options.Epochs = None,
+    vectors: Annotated[
+        Path | None, typer.Option(help="A word2vec or GloVe file.", metavar="FILE")
+    ] = None,
+    time_limit: Annotated[
+        float | None, typer.Option(help="Stop training by then.", metavar="SECONDS")
+    ] = None,
+    assignments: options.Set = None,
+    overwrite: options.Overwrite = False,
+    text: options.Text = None,
+    text_pair: options.TextPair = None,
+    label: options.Label = None,
+    multi_label: options.MultiLabel = False,
+    label_separator: options.LabelSeparator = ",",
+    encoding: options.Encoding = None,
+) -> None:
+    """Train a classifier; write its model, scores and TensorBoard logs."""
+    settings = options.parse_settings(
+        assignments, seed=seed, epochs=epochs, vectors=vectors, time_limit=time_limit
+    )
+    from zoo.data.reading import SAMPLE_PATH
+    from zoo.training import api
+
+    if data is None:
+        notify("Using the sample of support messages: model-written, model-labelled.")
+    arguments = {
+        "model": model,
+        "out": out,
+        "overwrite": overwrite,
+        "test": test,
+        "validation": validation,
+        "text": text or (),
+        "text_pair": text_pair,
+        "label": label,
+        "multi_label": multi_label,
+        "label_separator": label_separator,
+        "encoding": encoding,
+    }
+    api.train(data or SAMPLE_PATH, **arguments | settings)
+    print_run(out)

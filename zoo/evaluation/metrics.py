@@ -1,0 +1,93 @@
+"""Scores of a model's probabilities against true labels."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from zoo.console import notify
+from zoo.data.examples import Examples
+from zoo.model_info import ModelInfo
+from zoo.predictor import Predictor, count_cut, predict_examples, report_cut
+
+CALIBRATION_BINS = 15
+
+
+def label_matrix(labels: Sequence[tuple[str, ...]], names: Sequence[str]) -> np.ndarray:
+    """`[texts, names]` booleans; labels outside `names` are left out."""
+    column = {name: index for index, name in enumerate(names)}
+    rows = np.repeat(np.arange(len(labels)), [len(row) for row in labels])
+    columns = np.array([column.get(x, -1) for row in labels for x in row], "int64")
+    matrix = np.zeros((len(labels), len(names)), bool)
+    matrix[rows[columns >= 0], columns[columns >= 0]] = True
+    return matrix
+
+
+def reliability(scores: np.ndarray, correct: np.ndarray) -> tuple[np.ndarray, ...]:
+    """Each equal-width bin's count, mean score and accuracy; empty bins are skipped."""
+    bins = np.minimum((scores * CALIBRATION_BINS).astype(int), CALIBRATION_BINS - 1)
+    counts = np.bincount(bins)
+    used = counts > 0
+    totals = (np.bincount(bins, values)[used] for values in (scores, correct))
+    return counts[used], *(total / counts[used] for total in totals)
+
+
+def _ratio(part: Any, whole: Any) -> Any:
+    return part / np.maximum(whole, 1)
+
+
+def measure(
+    info: ModelInfo, probabilities: np.ndarray, labels: Sequence[tuple[str, ...]]
+) -> dict[str, Any]:
+    """What `zoo evaluate` prints.
+
+    A true label that the model lacks counts as missed. For a multi-label model,
+    `accuracy` asks for exactly the right set. Calibration is that of the top label.
+    """
+    unknown = Counter(x for row in labels for x in row)
+    for name in info.labels:
+        unknown.pop(name, None)
+    truth, given = label_matrix(labels, info.labels), info.decide(probabilities)
+    nothing = np.zeros(len(unknown), int)
+    hits = np.r_[(truth & given).sum(axis=0), nothing]
+    taken = np.r_[given.sum(axis=0), nothing]
+    support = np.r_[truth.sum(axis=0), list(unknown.values())].astype(int)
+    f1 = _ratio(2 * hits, taken + support)
+    present = np.flatnonzero(taken + support)
+
+    top = probabilities.argmax(axis=1)
+    top_right = truth[np.arange(len(top)), top]
+    counts, mean_scores, accuracies = reliability(probabilities.max(axis=1), top_right)
+    gap = np.average(np.abs(mean_scores - accuracies), weights=counts)
+    all_known = truth.sum(axis=1) == [len(set(row)) for row in labels]
+    names = [*info.labels, *unknown]
+    return {
+        "examples": len(labels),
+        "accuracy": float(np.mean((truth == given).all(axis=1) & all_known)),
+        "macro_f1": float(f1[present].mean()) if len(present) else 0.0,
+        "micro_f1": float(_ratio(2 * hits.sum(), taken.sum() + support.sum())),
+        "precision_at_1": float(top_right.mean()),
+        "calibration_error": float(gap),
+        "unknown_labels": dict(unknown),
+        "per_label": {
+            names[i]: {
+                "precision": float(_ratio(hits[i], taken[i])),
+                "recall": float(_ratio(hits[i], support[i])),
+                "f1": float(f1[i]),
+                "examples": int(support[i]),
+            }
+            for i in present
+        },
+    }
+
+
+def evaluate_model(model: Predictor, examples: Examples) -> dict[str, Any]:
+    """Predict and `measure`, telling the user of cut texts and unknown labels."""
+    assert examples.labels is not None
+    metrics = measure(model.info, predict_examples(model, examples), examples.labels)
+    report_cut(count_cut(examples, model.info.max_bytes), model.info.max_bytes)
+    if unknown := metrics["unknown_labels"]:
+        names = ", ".join(map(repr, list(unknown)[:5])) + ", ..." * (len(unknown) > 5)
+        notify(f"The model lacks these labels, which count as missed: {names}")
+    return metrics

@@ -1,0 +1,42 @@
+"""What the trainer, the exporters and the tests know of an architecture."""
+
+import dataclasses
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from zoo.models.classifier import TextClassifier
+from zoo.text.vectorizer import Vectorizer, make_vectorizer
+
+
+@dataclasses.dataclass(frozen=True)
+class DataProfile:
+    """The facts about labelled data that defaults may depend on."""
+
+    examples: int
+    words: int
+    classes: int
+    multi_label: bool
+    pairs: bool
+    supporting_facts: bool
+
+
+@dataclasses.dataclass(frozen=True)
+class Architecture:
+    """An entry of the registry.
+
+    The keyword-only parameters of `build` and `make_vectorizer` are its settings.
+    `build` is also given those of these that it names: `multi_label`, `pairs`,
+    `label_counts`, and `corpus`, the training texts as `TokenIds`.
+
+    Attributes:
+        summary: One line for `zoo list`.
+        build: `(vectorizer, labels, **settings)` to a classifier.
+        defaults: The data's profile and the user's settings, to any settings that
+            should differ from the defaults of the builder and the trainer.
+        make_vectorizer: `(corpus, **settings)` to a vectorizer.
+    """
+
+    summary: str
+    build: Callable[..., TextClassifier]
+    defaults: Callable[[DataProfile, Mapping[str, Any]], dict[str, Any]]
+    make_vectorizer: Callable[..., Vectorizer] = make_vectorizer

@@ -1,0 +1,110 @@
+"""fastText: Joulin et al. 2016, https://arxiv.org/abs/1607.01759."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal
+
+import keras
+
+from zoo.checking import Count, checked
+from zoo.errors import UserError
+from zoo.layers.ngram_bag import NgramBag, NgramHasher
+from zoo.layers.outputs import HuffmanOutput, LinearOutput, Output
+from zoo.models.architecture import Architecture, DataProfile
+from zoo.models.classifier import TextClassifier, id_inputs
+from zoo.text.token_ids import TokenIds
+from zoo.text.vectorizer import Vectorizer
+
+# Buckets without a row cost nothing, so with a corpus collisions can be rare.
+_BUCKETS_WITH_CORPUS = 1_073_741_789
+_BUCKETS_WITHOUT = 200_003
+
+
+@checked
+def build_fasttext(
+    vectorizer: Vectorizer,
+    labels: Sequence[str],
+    *,
+    embedding_dim: Count = 32,
+    ngrams: Count = 2,
+    buckets: Count | None = None,
+    weighting: Literal["mean", "tfidf"] = "mean",
+    loss: Literal["softmax", "hierarchical"] = "softmax",
+    min_ngram_count: Count = 1,
+    max_ngrams: Count = 1_000_000,
+    multi_label: bool = False,
+    label_counts: Sequence[int] | None = None,
+    corpus: TokenIds | None = None,
+) -> TextClassifier:
+    """A linear classifier over one bag of words and hashed n-grams.
+
+    Unlike the authors' code, word n-grams hash ids and not spellings, and it is the
+    embedding that starts at zero and not the classifier.
+
+    Args:
+        vectorizer: From `make_vectorizer`; its `character_ngrams` join the bag.
+        labels: The names of the classes.
+        embedding_dim: The length of each feature's vector.
+        ngrams: The longest word n-gram.
+        buckets: The range that n-grams are hashed into.
+        weighting: The paper's `"mean"`, or `"tfidf"`, which needs `corpus`.
+        loss: `"hierarchical"` is a softmax over a Huffman tree.
+        min_ngram_count: With `corpus`, the fewest texts an n-gram must be in.
+        max_ngrams: With `corpus`, the most n-grams that get a row.
+        multi_label: Whether a text may have any number of labels.
+        label_counts: Shape the Huffman tree; it is balanced without them.
+        corpus: The training texts, from `vectorizer.encode`.
+    """
+    if multi_label and loss == "hierarchical":
+        raise UserError("Hierarchical softmax picks one label; it is not multi-label.")
+    if weighting == "tfidf" and corpus is None:
+        raise UserError('weighting="tfidf" needs corpus=vectorizer.encode(texts).')
+
+    buckets = buckets or (_BUCKETS_WITHOUT if corpus is None else _BUCKETS_WITH_CORPUS)
+    hasher = NgramHasher(
+        vectorizer.vocabulary_size(),
+        ngrams,
+        min(buckets, _BUCKETS_WITH_CORPUS),
+        bool(vectorizer.character_ngrams),
+    )
+    shape: dict = {"embedding_dim": embedding_dim, "weighting": weighting}
+    if corpus is None:
+        bag = NgramBag(**hasher._asdict(), **shape, name="embedding")
+    else:
+        bag = NgramBag.fitted(
+            corpus, hasher, min_ngram_count, max_ngrams, **shape, name="embedding"
+        )
+    output: Output
+    if loss == "hierarchical":
+        counts = [1] * len(labels) if label_counts is None else label_counts
+        output = HuffmanOutput(counts, name="logits")
+    else:
+        output = LinearOutput(
+            len(labels), multi_label, multi_label, None, "orthogonal", name="logits"
+        )
+
+    inputs = id_inputs()
+    encoder = keras.Model(inputs, bag(inputs[0]), name="fasttext")
+    return TextClassifier(vectorizer, encoder, output, labels, batch_positions=1 << 16)
+
+
+def _defaults(data: DataProfile, chosen: Mapping[str, Any]) -> dict[str, Any]:
+    is_small = data.words < 500_000
+    return {
+        "weighting": "tfidf",
+        "embedding_dim": min(max(data.classes, 8), 64),
+        "character_ngrams": (3, 5) if is_small else None,
+        "min_ngram_count": 1 if is_small else 2,
+        "optimizer": "adagrad",
+        "learning_rate": 0.1,
+        "batch_size": min(max(data.examples // 150, 8), 512),
+        "epochs": 20,
+        "patience": 1,
+        "refit": True,
+    }
+
+
+FASTTEXT = Architecture(
+    "Linear over words and n-grams: the fastest, and hard to beat on topics",
+    build_fasttext,
+    _defaults,
+)

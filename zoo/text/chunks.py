@@ -1,0 +1,111 @@
+"""Texts split at ASCII spaces, with each distinct piece held once.
+
+No token crosses a space, so the scanner need only see each piece once: in running
+text that is about a tenth of the bytes.
+"""
+
+import dataclasses
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+import numpy as np
+import tensorflow as tf
+
+from zoo.errors import UserError
+from zoo.parallel import thread_map
+
+SMALLEST_MAX_BYTES = 1 << 10
+LARGEST_MAX_BYTES = 1 << 16
+# Large enough for pieces to repeat, small enough to share among cores.
+_BLOCK_BYTES = 1 << 21
+
+
+class Chunks(NamedTuple):
+    """A block of texts.
+
+    Attributes:
+        distinct: `[distinct]` strings, the pieces between spaces.
+        index: `[pieces]`, every piece in order, as an index into `distinct`.
+        bounds: `[texts + 1]`, where each text begins in `index`.
+    """
+
+    distinct: tf.Tensor
+    index: tf.Tensor
+    bounds: tf.Tensor
+
+
+CHUNKS_SPEC = Chunks(*(tf.TensorSpec([None], t) for t in ("string", "int32", "int32")))
+
+
+def chunk(texts: tf.Tensor, max_bytes: int) -> Chunks:
+    """Cut a vector of strings at `max_bytes` and split them."""
+    pieces = tf.raw_ops.StringSplit(
+        input=tf.strings.substr(texts, 0, max_bytes), delimiter=" "
+    )
+    owners = tf.cast(pieces.indices[:, 0], "int32")
+    bounds = tf.searchsorted(owners, tf.range(tf.size(texts) + 1))
+    return Chunks(*tf.unique(pieces.values), bounds)
+
+
+def to_utf8(texts: Any) -> list[bytes]:
+    """A list, array, Series, tensor or dataset of strings, as bytes."""
+    if isinstance(texts, tf.data.Dataset):
+        # As in `predict`, targets and weights in a dataset are passed over.
+        batches = (b[0] if isinstance(b, tuple) else b for b in texts)
+        return [text for batch in batches for text in to_utf8(batch)]
+    if isinstance(texts, str | bytes):
+        texts = [texts]
+    elif hasattr(texts, "__array__"):
+        array = np.asarray(texts.numpy() if tf.is_tensor(texts) else texts, object)
+        if array.shape[1:] not in ((), (1,)):
+            raise UserError(f"Give one text a row, not a table of shape {array.shape}.")
+        texts = array.ravel().tolist()
+    return [
+        text.encode("utf-8", "ignore") if isinstance(text, str) else _bytes(text, row)
+        for row, text in enumerate(texts)
+    ]
+
+
+def _bytes(text: object, row: int) -> bytes:
+    if not isinstance(text, bytes):
+        raise UserError(
+            f"Text {row} (counting from 0) is {text!r:.60}, not a string. "
+            'Replace missing texts with "".'
+        )
+    return text
+
+
+def split_blocks(texts: list[bytes]) -> list[list[bytes]]:
+    """Consecutive runs of texts of about equal size."""
+    totals = np.cumsum(np.fromiter(map(len, texts), "int64", len(texts)) + 1)
+    cuts = np.flatnonzero(np.diff(totals // _BLOCK_BYTES, prepend=-1)).tolist()
+    return [texts[i:j] for i, j in zip(cuts, [*cuts[1:], len(texts)], strict=False)]
+
+
+@dataclasses.dataclass(frozen=True)
+class Corpus:
+    """Texts split once, for both learning a vocabulary and encoding with it.
+
+    Attributes:
+        blocks: The texts, in order.
+        max_bytes: Where texts were cut.
+        cut: How many were longer than that.
+    """
+
+    blocks: list[Chunks]
+    max_bytes: int
+    cut: int
+
+    @classmethod
+    def of(cls, texts: Iterable[str], max_bytes: int | None = None) -> "Corpus":
+        """Split `texts`; by default with room for twice nearly the longest."""
+        encoded = to_utf8(texts)
+        sizes = np.fromiter(map(len, encoded), "int64", len(encoded))
+        if max_bytes is None:
+            room = 2 * np.quantile(sizes, 0.999) if encoded else 0
+            room = np.clip(room, SMALLEST_MAX_BYTES, LARGEST_MAX_BYTES)
+            max_bytes = 1 << int(np.ceil(np.log2(room)))
+        blocks = thread_map(
+            lambda block: chunk(tf.constant(block), max_bytes), split_blocks(encoded)
+        )
+        return cls(blocks, max_bytes, int(np.sum(sizes > max_bytes)))

@@ -1,0 +1,105 @@
+"""The words that a model knows, and how they are chosen."""
+
+import functools
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import tensorflow as tf
+
+from zoo.parallel import thread_map
+from zoo.primitives import gather
+from zoo.text.chunks import Chunks, Corpus
+from zoo.text.key_index import KeyIndex
+from zoo.text.rules import Rules, RuleTable, compile_rules
+from zoo.text.scanning import Words, scan_strings
+
+SPECIAL_TOKENS = ("", "[UNK]")
+UNKNOWN_ID = 1
+
+
+def word_keys(words: Sequence[str], table: RuleTable) -> tuple[np.ndarray, np.ndarray]:
+    """Which of `words` are exactly one token, and the keys of those."""
+    scanned, firsts = scan_strings(tf.constant(list(words), "string"), table)
+    offsets = tf.gather(scanned.offsets, scanned.starts)
+    bounds = np.searchsorted(offsets.numpy(), firsts.numpy())
+    whole = np.flatnonzero(np.diff(bounds) == 1)
+    return whole, scanned.keys.numpy()[bounds[whole]]
+
+
+class IdTable(NamedTuple):
+    """Token ids by key."""
+
+    slots: KeyIndex
+    ids: np.ndarray
+
+    @classmethod
+    def build(cls, keys: np.ndarray, ids: np.ndarray, missing: int) -> "IdTable":
+        """Of equal keys the first wins; an absent key gives `missing`."""
+        keys, firsts = np.unique(keys, return_index=True)
+        slots, order = KeyIndex.build(keys)
+        return cls(slots, np.r_[missing, ids[firsts[order]]].astype("int32"))
+
+    def find(self, keys: tf.Tensor) -> tf.Tensor:
+        """The id of each key in a vector."""
+        return gather(self.ids, self.slots.find(keys))
+
+
+class Vocabulary:
+    """Tokens in the order of their ids, with the rules that find them.
+
+    A plain object, so that Keras does not track each token.
+    """
+
+    def __init__(
+        self, tokens: Sequence[str], rules: Rules, table: RuleTable | None = None
+    ) -> None:
+        self.tokens = [str(token) for token in tokens]
+        self.rules = rules
+        self._table = table
+
+    @property
+    def table(self) -> RuleTable:
+        """The table that a saved model brought, or else the rules compiled here."""
+        return self._table or compile_rules(self.rules)
+
+    @functools.cached_property
+    def word_ids(self) -> IdTable:
+        """Finds a word's id by its key."""
+        skipped = len(SPECIAL_TOKENS)
+        with tf.init_scope():
+            whole, keys = word_keys(self.tokens[skipped:], self.table)
+        return IdTable.build(keys, whole + skipped, UNKNOWN_ID)
+
+
+def _count_block(block: Chunks, table: RuleTable) -> tuple[Words, np.ndarray]:
+    """The words of a block's distinct pieces, and how often each piece occurs."""
+    words, firsts = scan_strings(block.distinct, table)
+    offsets = tf.gather(words.offsets, words.starts)
+    pieces = tf.searchsorted(firsts, offsets, side="right").numpy() - 1
+    return words, np.bincount(block.index.numpy())[pieces]
+
+
+def commonest_words(
+    corpus: Corpus, rules: Rules, max_words: int | None, min_count: int
+) -> list[str]:
+    """The words of `corpus` by falling count; ties go by their keys."""
+    if not corpus.blocks:
+        return []
+    count_block = functools.partial(_count_block, table=compile_rules(rules))
+    blocks, counts = zip(*thread_map(count_block, corpus.blocks), strict=True)
+    keys = np.concatenate([words.keys.numpy() for words in blocks])
+    distinct, inverse = (tensor.numpy() for tensor in tf.unique(keys))
+    totals = np.bincount(inverse, np.concatenate(counts))
+    order = np.lexsort((distinct, -totals))
+    order = order[totals[order] >= min_count][:max_words]
+
+    examples = np.empty(len(distinct), "int64")
+    examples[inverse] = np.arange(len(keys))
+    examples = examples[order]
+    spelled = np.empty(len(order), object)
+    for words in blocks:
+        here = (examples >= 0) & (examples < len(words.keys))
+        spelled[here] = words.spell(examples[here])
+        examples -= len(words.keys)
+    return [rules.spell(word) for word in spelled]

@@ -1,0 +1,78 @@
+"""`zoo.train`: from a file or a table to a classifier, in one call."""
+
+import os
+from collections.abc import Sequence
+from typing import Any
+
+import keras
+
+from zoo.data.reading import ReadOptions, read_examples
+from zoo.errors import UserError
+from zoo.models.classifier import TextClassifier
+from zoo.training.preparation import count_labels
+from zoo.training.run_folder import claim_folder, write_run
+from zoo.training.trainer import fit_classifier
+
+
+def train(
+    data: Any,
+    model: str = "fasttext",
+    *,
+    out: str | os.PathLike[str] | None = None,
+    overwrite: bool = False,
+    test: Any = None,
+    validation: Any = None,
+    text: str | Sequence[str] = (),
+    text_pair: str | None = None,
+    label: str | None = None,
+    multi_label: bool = False,
+    label_separator: str = ",",
+    encoding: str | None = None,
+    callbacks: Sequence[keras.callbacks.Callback] = (),
+    verbose: bool = True,
+    **settings: Any,
+) -> TextClassifier:
+    """Train a classifier that takes raw text.
+
+    Args:
+        data: A path, a DataFrame, or `(texts, labels)`.
+        model: An architecture's name; `zoo list` shows them.
+        out: A folder for the model, its scores and its TensorBoard logs.
+        overwrite: Whether `out` may already hold a model.
+        test: Data to score into `out`, in any form that `data` takes.
+        validation: Data to stop early on, in place of a split of `data`.
+        text: The text column or columns, where they are not obvious.
+        text_pair: The column of a second input.
+        label: The label column, where it is not obvious.
+        multi_label: Whether a text may have any number of labels.
+        label_separator: What stands between the labels in a cell.
+        encoding: The files' encoding, if not UTF-8.
+        callbacks: Keras callbacks; they see `loss`, `val_loss` and `val_accuracy`.
+        verbose: Whether to show progress.
+        **settings: Of the vectorizer, the builder or `TrainingSettings`.
+    """
+    if test is not None and out is None:
+        raise UserError("Scores on `test` are written to a folder: give `out` too.")
+    columns = [text] if isinstance(text, str) else text
+    options = ReadOptions(
+        columns, text_pair, label, multi_label, label_separator, encoding
+    )
+    examples = read_examples(data, options)
+    known = list(count_labels(examples))
+    validation, test = (
+        None if source is None else read_examples(source, options, known_labels=known)
+        for source in (validation, test)
+    )
+    folder = None if out is None else claim_folder(out, overwrite)
+    run = fit_classifier(
+        examples,
+        model,
+        settings,
+        validation=validation,
+        callbacks=callbacks,
+        log_dir=folder and folder / "logs",
+        verbose=verbose,
+    )
+    if folder:
+        write_run(run, folder, test)
+    return run.model

@@ -1,0 +1,88 @@
+"""Tokenised examples, dealt into batches."""
+
+import dataclasses
+import math
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from zoo.text.token_ids import TokenIds
+
+# Texts are sorted by length within pools of this many batches.
+_POOL = 50
+
+
+@dataclasses.dataclass(frozen=True)
+class Encoded:
+    """What the trainer fits.
+
+    Attributes:
+        ids: One for each text input.
+        targets: Arrays with a row for each example. `"weights"` scales its loss;
+            the rest go to the output layer.
+    """
+
+    ids: list[TokenIds]
+    targets: dict[str, np.ndarray]
+
+    def __len__(self) -> int:
+        return len(self.ids[0])
+
+    def take(self, rows: np.ndarray) -> "Encoded":
+        """The examples at `rows`, in that order."""
+        targets = {name: values[rows] for name, values in self.targets.items()}
+        return Encoded([part.take(rows) for part in self.ids], targets)
+
+
+@dataclasses.dataclass(frozen=True)
+class Batches:
+    """An endless series of shuffled epochs, each cut into `stretches`.
+
+    A stretch is as many batches as one call into TensorFlow runs: enough to hide
+    the cost of the call, few enough for callbacks and Ctrl-C to get their turn.
+    """
+
+    data: Encoded
+    batch_size: int
+    group_by_length: bool
+    stretch_positions: int
+    seed: int
+
+    @property
+    def steps(self) -> int:
+        """Batches an epoch."""
+        return math.ceil(len(self.data) / self.batch_size)
+
+    @property
+    def stretches(self) -> int:
+        """Stretches an epoch."""
+        positions = sum(len(part.values) for part in self.data.ids)
+        return min(positions // self.stretch_positions + 1, self.steps)
+
+    def _order(self, epoch: int) -> np.ndarray:
+        random = np.random.default_rng([self.seed, epoch])
+        order = random.permutation(len(self.data))
+        if not self.group_by_length:
+            return order
+        # The last, short batch stays last.
+        whole = len(order) - len(order) % self.batch_size
+        pools = np.arange(whole) // (_POOL * self.batch_size)
+        lengths = self.data.ids[0].lengths[order[:whole]]
+        batches = order[np.lexsort((lengths, pools))].reshape(-1, self.batch_size)
+        order[:whole] = random.permutation(batches).ravel()
+        return order
+
+    def arrays(self, rows: np.ndarray) -> dict[str, Any]:
+        """The examples at `rows` as plain arrays."""
+        part = self.data.take(rows)
+        ids = tuple((texts.values, texts.bounds) for texts in part.ids)
+        return {"ids": ids, "targets": part.targets}
+
+    def from_epoch(self, epoch: int) -> Iterator[dict[str, Any]]:
+        """The stretches of this epoch and all later ones."""
+        cuts = np.arange(1, self.stretches) * self.steps // self.stretches
+        while True:
+            for rows in np.split(self._order(epoch), cuts * self.batch_size):
+                yield self.arrays(rows)
+            epoch += 1

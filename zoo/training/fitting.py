@@ -1,0 +1,187 @@
+"""Keras's `fit`, with a training function that runs many steps on token ids."""
+
+import contextlib
+import warnings
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import keras
+import numpy as np
+import tensorflow as tf
+
+from zoo.errors import UserError
+from zoo.models.classifier import TextClassifier
+from zoo.primitives import Tensor, pad_rows, trace
+from zoo.training.batching import Batches, Encoded
+from zoo.training.optimizer import RowSparse
+from zoo.training.settings import TrainingSettings
+
+_PREDICTION_BATCHES_A_STRETCH = 4
+
+
+def _learning_rate(settings: TrainingSettings, steps: int) -> Any:
+    if settings.schedule == "constant":
+        return settings.learning_rate
+    return WarmUpAndDecay(settings.learning_rate, int(steps * settings.warmup), steps)
+
+
+@keras.saving.register_keras_serializable(package="zoo")
+class WarmUpAndDecay(keras.optimizers.schedules.LearningRateSchedule):
+    """A rate that rises to `peak` over `warmup` steps, and falls to zero at `steps`."""
+
+    def __init__(self, peak: float, warmup: int, steps: int) -> None:
+        self.peak, self.warmup, self.steps = peak, warmup, steps
+
+    def __call__(self, step: Tensor) -> Tensor:
+        step = tf.cast(step, "float32")
+        rising = (step + 1) / (self.warmup + 1)
+        falling = (self.steps - step) / (self.steps - self.warmup)
+        return self.peak * tf.maximum(tf.minimum(rising, falling), 0.0)
+
+    def get_config(self) -> dict[str, Any]:
+        return {"peak": self.peak, "warmup": self.warmup, "steps": self.steps}
+
+
+def _padded(values: Tensor, bounds: Tensor) -> Tensor:
+    return pad_rows(values[bounds[0] : bounds[-1]], bounds - bounds[0])
+
+
+class Fitter:
+    """Fits a classifier's own layers, so callbacks see the model that takes text.
+
+    Args:
+        model: The classifier.
+        data: The training examples; their number sets the schedule.
+        settings: The optimiser's and the batches'.
+        shared_targets: Targets that are the same for every example.
+    """
+
+    def __init__(
+        self,
+        model: TextClassifier,
+        data: Encoded,
+        settings: TrainingSettings,
+        shared_targets: dict[str, np.ndarray],
+    ) -> None:
+        self.model = model
+        self.settings = settings
+        self._shared_targets = shared_targets
+        batches = self.batches(data)
+        self.optimizer = RowSparse(
+            settings.optimizer,
+            _learning_rate(settings, batches.steps * settings.epochs),
+            settings.momentum,
+            settings.weight_decay,
+            settings.clip_norm,
+        )
+        self.optimizer.build(model.trainable_weights)
+        weights = model.trainable_weights if settings.refit else []
+        self._start = [(variable, variable.numpy()) for variable in weights]
+        self._spec = tf.nest.map_structure(
+            lambda array: tf.TensorSpec([None, *array.shape[1:]], array.dtype),
+            batches.arrays(np.arange(1)),
+        )
+        with warnings.catch_warnings():
+            # The gradient of a batch's distinct words is meant to be made dense.
+            warnings.filterwarnings("ignore", "Converting sparse IndexedSlices")
+            self._run_stretch = trace(self._stretch, self._spec)
+
+    def batches(self, data: Encoded) -> Batches:
+        """How `fit` deals `data`."""
+        positions = self.model.batch_positions * _PREDICTION_BATCHES_A_STRETCH
+        settings = self.settings
+        return Batches(
+            data,
+            settings.batch_size,
+            settings.group_by_length,
+            positions,
+            settings.seed,
+        )
+
+    def _step(self, ids: list[Tensor], targets: dict[str, Tensor]) -> Tensor:
+        """Update the weights; return the batch's summed loss."""
+        model = self.model
+        with tf.GradientTape() as tape:
+            features = model.encoder(ids, training=True)
+            losses = model.output_layer.loss(features, targets | self._shared_targets)
+            total = tf.reduce_sum(losses * targets["weights"])
+            mean = total / self.settings.batch_size
+        weights = model.trainable_weights
+        self.optimizer.apply(tape.gradient(mean, weights), weights)
+        return total
+
+    def _stretch(self, stretch: dict[str, Any]) -> Tensor:
+        size = self.settings.batch_size
+        examples = tf.size(stretch["targets"]["weights"])
+
+        def step(start: Tensor, total: Tensor) -> tuple[Tensor, Tensor]:
+            end = start + size
+            ids = [_padded(v, bounds[start : end + 1]) for v, bounds in stretch["ids"]]
+            targets = {name: v[start:end] for name, v in stretch["targets"].items()}
+            return end, total + self._step(ids, targets)
+
+        return tf.while_loop(
+            lambda start, _: start < examples, step, (0, 0.0), parallel_iterations=1
+        )[1]
+
+    @contextlib.contextmanager
+    def _compiled(self) -> Iterator[None]:
+        """Afterwards the model holds no optimiser, which would triple its file."""
+        model = self.model
+        model.compile(self.optimizer, jit_compile=False)
+        (tracker,) = model.metrics
+
+        def train_function(iterator: Iterator) -> dict[str, float]:
+            stretch = next(iterator)
+            total = self._run_stretch(stretch)
+            if not np.isfinite(total):
+                raise UserError(
+                    "Training diverged: the loss is no longer a number. Lower "
+                    f"learning_rate from {self.settings.learning_rate:g}."
+                )
+            tracker.total.assign_add(total)
+            tracker.count.assign_add(float(len(stretch["targets"]["weights"])))
+            return {"loss": float(tracker.result())}
+
+        model.train_function = train_function
+        try:
+            yield
+        finally:
+            model.train_function = model.optimizer = None
+            model.compiled = False
+
+    def fit(
+        self,
+        data: Encoded,
+        epochs: range,
+        callbacks: Sequence[keras.callbacks.Callback],
+    ) -> None:
+        """Run `epochs`. To callbacks, a stretch is one batch."""
+        batches = self.batches(data)
+        dataset = tf.data.Dataset.from_generator(
+            lambda: batches.from_epoch(epochs.start), output_signature=self._spec
+        )
+        with self._compiled():
+            self.model.fit(
+                dataset,
+                initial_epoch=epochs.start,
+                epochs=epochs.stop,
+                steps_per_epoch=batches.stretches,
+                callbacks=list(callbacks),
+                shuffle=False,
+                verbose=0,
+            )
+
+    def refit(
+        self,
+        data: Encoded,
+        epochs: int,
+        callbacks: Sequence[keras.callbacks.Callback],
+    ) -> None:
+        """Start again from the first weights, without tracing again."""
+        for variable, value in self._start:
+            variable.assign(value)
+        for slot in self.optimizer.variables:
+            if slot is not self.optimizer._learning_rate:
+                slot.assign(tf.zeros(slot.shape, slot.dtype))
+        self.fit(data, range(epochs), callbacks)

@@ -1,0 +1,138 @@
+"""The trainer's settings, and how a user's keywords reach their owners."""
+
+import dataclasses
+import difflib
+import inspect
+from collections.abc import Callable, Mapping
+from typing import Annotated, Any, Literal
+
+import docstring_parser
+from pydantic import Field
+
+from zoo.checking import Count, NotNegative, Positive, Share, check_setting
+from zoo.errors import UserError
+from zoo.models.architecture import Architecture, DataProfile
+from zoo.training.optimizer import Rule
+
+# Builder parameters that the trainer fills in from the data.
+FROM_DATA = ("multi_label", "pairs", "label_counts", "corpus")
+_MOST_VALIDATION_EXAMPLES = 20_000
+
+
+@dataclasses.dataclass(frozen=True)
+class TrainingSettings:
+    """How a model is fitted. An architecture's `defaults` override these.
+
+    Attributes:
+        seed: Decides the split, the starting weights, the order and dropout.
+        epochs: The most passes over the data.
+        batch_size: Examples a step.
+        optimizer: The update rule.
+        learning_rate: The rule's rate, or the schedule's peak.
+        schedule: `"linear"` falls to zero over `epochs`.
+        warmup: The share of a linear schedule that rises from zero.
+        momentum: For `"sgd"`.
+        weight_decay: Decoupled, on matrices and on the rows that a batch uses.
+        clip_norm: The limit on the length of the gradient.
+        group_by_length: Batch texts of like length together.
+        validation_split: The share held out; 0 for none.
+        monitor: What picks the best epoch. `"loss"` is after calibration.
+        patience: Stop after this many epochs without a better one.
+        refit: Train again on all examples, for as many epochs as were best.
+        calibrate: Fit the probabilities to the validation examples.
+        class_weight: `"balanced"`, or a weight for each label that is named.
+        vector_words: How many of a `vectors` file's first words join the vocabulary.
+        time_limit: Seconds of fitting, after which the best epoch is kept.
+    """
+
+    seed: Annotated[int, Field(ge=0, lt=2**32)] = 0
+    epochs: Count = 30
+    batch_size: Count = 50
+    optimizer: Rule = "adam"
+    learning_rate: Positive = 1e-3
+    schedule: Literal["constant", "linear"] = "constant"
+    warmup: Share = 0.0
+    momentum: Share = 0.0
+    weight_decay: NotNegative = 0.0
+    clip_norm: Positive | None = None
+    group_by_length: bool = False
+    validation_split: Share = 0.1
+    monitor: Literal["loss", "accuracy"] = "loss"
+    patience: Count = 3
+    refit: bool = False
+    calibrate: bool = True
+    class_weight: Literal["balanced"] | dict[str, Positive] | None = None
+    vector_words: Annotated[int, Field(ge=0)] = 50_000
+    time_limit: Positive | None = None
+
+
+@dataclasses.dataclass(frozen=True)
+class Settings:
+    """Every setting of one run, by its owner."""
+
+    text: dict[str, Any]
+    model: dict[str, Any]
+    training: TrainingSettings
+
+    def flat(self) -> dict[str, Any]:
+        """The keywords that would repeat the run."""
+        return self.text | self.model | vars(self.training)
+
+
+def keywords(function: Callable) -> dict[str, inspect.Parameter]:
+    """The keyword-only parameters of a builder."""
+    parameters = inspect.signature(function).parameters.values()
+    return {p.name: p for p in parameters if p.kind is p.KEYWORD_ONLY}
+
+
+def setting_groups(architecture: Architecture) -> list[dict[str, inspect.Parameter]]:
+    """The text, model and training settings that an architecture takes."""
+    model = keywords(architecture.build)
+    return [
+        keywords(architecture.make_vectorizer),
+        {name: p for name, p in model.items() if name not in FROM_DATA},
+        dict(inspect.signature(TrainingSettings).parameters),
+    ]
+
+
+def describe_settings(architecture: Architecture) -> dict[str, str]:
+    """What each setting means, from the docstring of its owner."""
+    owners = (architecture.make_vectorizer, architecture.build, TrainingSettings)
+    meanings = {
+        parameter.arg_name: " ".join((parameter.description or "").split())
+        for owner in owners
+        for parameter in docstring_parser.parse(owner.__doc__ or "").params
+    }
+    groups = setting_groups(architecture)
+    return {name: meanings[name] for group in groups for name in group}
+
+
+def check_settings(
+    architecture: Architecture, chosen: Mapping[str, Any]
+) -> dict[str, Any]:
+    """`chosen` with each value in its proper type; unknown names are refused."""
+    known = {k: p for group in setting_groups(architecture) for k, p in group.items()}
+    for name in chosen.keys() - known.keys():
+        close = difflib.get_close_matches(name, known, n=1)
+        hint = f"Did you mean {close[0]}?" if close else f"It has {', '.join(known)}."
+        raise UserError(f"This model has no setting {name!r}. {hint}")
+    return {k: check_setting(k, v, known[k].annotation) for k, v in chosen.items()}
+
+
+def resolve_settings(
+    architecture: Architecture, data: DataProfile, chosen: Mapping[str, Any]
+) -> Settings:
+    """The user's choices, over the architecture's defaults, over the general ones."""
+    chosen = check_settings(architecture, chosen)
+    general = {
+        "validation_split": min(0.1, _MOST_VALIDATION_EXAMPLES / data.examples),
+        "batch_size": min(max(data.examples // 40, 8), 50),
+        # An epoch of little data is a few steps, and its score is noisy.
+        "patience": min(max(6_000 // data.examples, 2), 8),
+    }
+    values = general | architecture.defaults(data, chosen) | chosen
+    text, model, training = (
+        {name: values.get(name, parameter.default) for name, parameter in group.items()}
+        for group in setting_groups(architecture)
+    )
+    return Settings(text, model, TrainingSettings(**training))
