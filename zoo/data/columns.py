@@ -8,11 +8,11 @@ from collections.abc import Sequence
 
 from zoo.data.header import ID_NAMES, LABEL_NAMES, TEXT_NAMES, name_key
 from zoo.data.options import ReadOptions
-from zoo.data.table import Row, Table, fold
+from zoo.data.table import Row, Table, fold, read_flag
 from zoo.errors import UserError
 
 # Two words, or two letters of a script from Thai on, as those may have no spaces.
-WORDS = re.compile(r"[^\W\d_]\S{0,30}\s+\S{0,30}[^\W\d_]|[\u0e00-\ud7ff]{2}")
+WORDS = re.compile(r"[^\W\d_]\S{0,30}\s.{0,30}[^\W\d_]|[\u0e00-\ud7ff]{2}")
 LETTER = re.compile(r"[^\W\d_]")
 MAX_LISTED_COLUMNS = 30
 
@@ -54,6 +54,10 @@ class Column:
         return 2 * hits > len(self.values)
 
     @property
+    def is_flag(self) -> bool:
+        return None not in map(read_flag, self.values)
+
+    @property
     def is_id(self) -> bool:
         named = ID_NAMES.fullmatch(self.key) and self.variety > 0.9
         counts = len(self.values) > 2 and all(
@@ -64,17 +68,18 @@ class Column:
 
 @dataclasses.dataclass(frozen=True)
 class Columns:
-    """The columns to read, out of `width`."""
+    """The columns to read, out of `width`. Several `labels` are 0/1 columns."""
 
     text: list[Column]
     pair: Column | None
-    label: Column | None
+    labels: list[Column]
     width: int
 
     def __str__(self) -> str:
         parts = [f"text from {' + '.join(map(str, self.text))}"]
         parts += [f"text pair from {self.pair}"] if self.pair else []
-        parts += [f"label from {self.label}"] if self.label else []
+        labels = ", ".join(map(str, self.labels))
+        parts += [f"label from {labels}"] if labels else []
         return ", ".join(parts)
 
 
@@ -88,41 +93,52 @@ def find_columns(
 ) -> Columns:
     """The columns that `options` name, and the rest where there is no doubt."""
     if table.fixed:
-        options = ReadOptions(label="label" if labelled else None)
+        options = ReadOptions(label="label")
     columns = _profile(table, sample)
-    text = [_look_up(table, columns, "--text", name) for name in options.text]
-    pair = label = None
-    if options.text_pair is not None:
-        pair = _look_up(table, columns, "--text-pair", options.text_pair)
-    elif {"text", "text pair"} <= {column.key for column in columns} and not text:
-        pair = _look_up(table, columns, "--text-pair", "text_pair")
-    if options.label is not None and labelled:
-        label = _look_up(table, columns, "--label", options.label)
-    elif options.label is not None:
-        label = next(iter(_matching(columns, options.label)), None)
-    if label in (*text, pair) and label:
-        raise _refuse(table, columns, f"{label} cannot be both text and label.")
-
+    text, pair, label = _look_up_options(table, columns, options, labelled)
     free = [
         c for c in columns if c not in (*text, pair, label) and (c.values or c.name)
     ]
-    known = set(map(fold, known_labels))
-    holders = [
-        c for c in free if known and c.mostly_holds(known, options.label_separator)
-    ]
+    known, separator = set(map(fold, known_labels)), options.label_separator
+    holders = [c for c in free if known and c.mostly_holds(known, separator)]
     if not text:
         text = _text_candidates(free, holders)
         if not text or (len(text) > 1 and table.header is not None):
             raise _refuse(
                 table, columns, "cannot tell which column is the text. Give --text."
             )
-    if labelled and not label:
-        labels = _label_candidates([c for c in free if c not in text], holders)
-        if len(labels) != 1:
-            problem = "cannot tell which column is the" if labels else "found no"
-            raise _refuse(table, columns, f"{problem} label. Give --label.")
-        label = labels[0]
-    return Columns(text, pair, label if labelled else None, len(columns))
+    if label or not labelled:
+        return Columns(text, pair, [label] if label and labelled else [], len(columns))
+
+    free = [column for column in free if column not in text and column.values]
+    flags = [column for column in free if column.name and column.is_flag]
+    listed = any(LABEL_NAMES.fullmatch(c.key) for c in free if c not in flags)
+    if options.multi_label and len(flags) > 1 and not listed:
+        return Columns(text, pair, flags, len(columns))
+    labels = _label_candidates(free, holders)
+    if len(labels) != 1:
+        problem = "cannot tell which column is the" if labels else "found no"
+        several = ", or --multi-label to use every 0/1 column" if flags[1:] else ""
+        raise _refuse(table, columns, f"{problem} label. Give --label{several}.")
+    return Columns(text, pair, labels, len(columns))
+
+
+def _look_up_options(
+    table: Table, columns: list[Column], options: ReadOptions, labelled: bool
+) -> tuple[list[Column], Column | None, Column | None]:
+    """The text, pair and label columns, as far as `options` name them."""
+    text = [_look_up(table, columns, "--text", name) for name in options.text]
+    pair = label = None
+    if options.text_pair is not None:
+        pair = _look_up(table, columns, "--text-pair", options.text_pair)
+    elif {"text", "text pair"} <= {column.key for column in columns} and not text:
+        pair = _look_up(table, columns, "--text-pair", "text_pair")
+    # A file to predict on may lack the label column that the training file had.
+    if options.label is not None and (labelled or _matching(columns, options.label)):
+        label = _look_up(table, columns, "--label", options.label)
+    if label and label in (*text, pair):
+        raise _refuse(table, columns, f"{label} cannot be both text and label.")
+    return text, pair, label
 
 
 def _profile(table: Table, sample: list[Row]) -> list[Column]:
@@ -187,7 +203,6 @@ def _text_candidates(free: list[Column], label_holders: list[Column]) -> list[Co
 
 
 def _label_candidates(free: list[Column], label_holders: list[Column]) -> list[Column]:
-    free = [column for column in free if column.values]
     exact = [column for column in free if column.key in ("label", "labels")]
     named = [column for column in free if LABEL_NAMES.fullmatch(column.key)]
     holders = [column for column in free if column in label_holders]

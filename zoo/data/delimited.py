@@ -3,6 +3,7 @@
 import collections
 import csv
 import dataclasses
+import itertools
 import re
 from collections.abc import Iterator
 
@@ -13,6 +14,8 @@ from zoo.errors import UserError
 
 # Least likely to occur in prose first, which settles ties.
 SEPARATORS = "\t|;,"
+# For files of one column: the ASCII unit separator, which prose does not have.
+NO_SEPARATOR = "\x1f"
 EXCEL_SEPARATOR_LINE = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)
 
 
@@ -73,44 +76,51 @@ def find_dialect(head: list[str]) -> Dialect:
     text = "".join(head)
     present = [separator for separator in SEPARATORS if separator in text] or [","]
     fits = [_fit(head, s) for s in (declared[1] if declared else present)]
-    best = max(fits, key=lambda fit: (fit.usual_names, round(fit.regularity, 1)))
-    if best.usual_names or best.regularity > 0.5:
-        return best
-    return Dialect(",")
+    # Prose can hold one usual name between commas, but hardly two.
+    best = max(
+        fits,
+        key=lambda fit: (
+            fit.usual_names > 1,
+            round(fit.regularity, 1),
+            fit.usual_names,
+        ),
+    )
+    return best if best.width > 1 else Dialect(NO_SEPARATOR)
 
 
 def _fit(head: list[str], separator: str) -> Dialect:
     dialect = Dialect(separator, _find_quote(head, separator))
-    rows, reader = [], dialect.reader(iter(head))
-    errors = 0
+    rows, failed, reader = [], 0, dialect.reader(iter(head))
     while True:
         try:
             rows.append(next(reader))
         except csv.Error:
-            errors += 1
+            failed += 1
         except StopIteration:
             break
-    if errors and len(rows) < len(head) / 2 and _has_open_quote(head, dialect):
-        rows, errors = [dialect.split_loosely(line) for line in head], 0
+    cells = frozenset(cell for row in rows for cell in enumerate(row) if cell[1])
+    # A quote that is left open hides the lines after it from the reader.
+    if failed and len(rows) < 3:
+        rows, failed = [dialect.split_loosely(line) for line in head], 0
     rows = [row for row in rows if "".join(row).strip()]
     widths = collections.Counter(len(row) for row in rows if len(row) > 1)
     if not widths:
         return dialect
     header = max(rows[:MAX_TITLE_ROWS], key=count_usual_names)
     names = count_usual_names(header) if len(header) > 1 else 0
-    width = len(header) if names else widths.most_common(1)[0][0]
+    # A separator that many rows lack, title and footer aside, is only punctuation.
+    body = list(itertools.dropwhile(lambda row: len(row) == 1, rows))
+    lacking = sum(len(row) == 1 for row in body[:-1])
+    if names < 2 and (lacking > len(body) / 10 or 2 * len(body) <= len(rows)):
+        return dialect
+    width = len(header) if names > 1 else widths.most_common(1)[0][0]
     return dataclasses.replace(
         dialect,
         width=width,
-        regularity=widths[width] / (len(rows) + errors),
+        regularity=widths[width] / (len(rows) + failed),
         usual_names=names,
-        cells=frozenset(cell for row in rows for cell in enumerate(row) if cell[1]),
+        cells=cells,
     )
-
-
-def _has_open_quote(head: list[str], dialect: Dialect) -> bool:
-    """Whether nearly every line could be a row, though few rows were read."""
-    return sum(dialect.separator in line for line in head) > 0.8 * len(head)
 
 
 def _find_quote(head: list[str], separator: str) -> str:
@@ -175,27 +185,33 @@ def _is_misquoted(
 ) -> bool:
     """Whether two stray quotes happened to pair up, joining cells or rows."""
     if len(lines) == 1:
-        return len(cells) != dialect.width and (
+        return len(cells) not in (0, dialect.width) and (
             len(dialect.split_loosely(lines[0])) == dialect.width
         )
     rows = [dialect.split_loosely(line) for line in lines if line.strip()]
     if dialect.width == 1 or any(len(row) != dialect.width for row in rows):
         return False
-    # Prose has commas of its own, so there it takes a label that other rows have.
-    return dialect.separator == "\t" or all(
+    if dialect.separator == "\t":
+        return True
+    # Prose has commas of its own, so there it takes labels that other rows have.
+    nearby = collections.Counter(c for row in (previous, *rows) for c in enumerate(row))
+    familiar = [
         any(
-            cell in dialect.cells or (cell[1] and cell in enumerate(previous))
-            for cell in enumerate(row)
+            c in dialect.cells or (c[1].strip() and nearby[c] > 1)
+            for c in enumerate(row)
         )
-        for row in (rows[0], rows[-1])
-    )
+        for row in rows
+    ]
+    return familiar[0] and any(familiar[1:]) and 2 * sum(familiar) > len(rows)
 
 
 def _split_first_line(place: str, lines: list[str], dialect: Dialect) -> list[str]:
     """The first line as a row of its own, if the lines after it are rows too."""
     rows = [dialect.split_loosely(line) for line in lines if line.strip()]
     whole = sum(len(row) >= dialect.width for row in rows)
-    if len(rows) > 1 and whole < 0.8 * len(rows):
+    # With one column every line passes for a row, so only the length tells.
+    overlong = dialect.width == 1 and sum(map(len, lines)) > MAX_TEXT_CHARACTERS
+    if overlong or (len(rows) > 1 and whole < 0.8 * len(rows)):
         raise UserError(
             f"{place}: a quoted cell is not closed properly, or is over the limit of "
             f"{MAX_TEXT_CHARACTERS:,} characters. Close it, and write each quote "

@@ -17,6 +17,13 @@ MAX_TEXT_CHARACTERS = 1_000_000
 # For files that are held in memory whole.
 MAX_FILE_BYTES = 2_000_000_000
 
+DELIMITED = {".csv", ".tsv", ".tab", ".psv"}
+JSON = {".json", ".jsonl", ".ndjson"}
+WORKBOOKS = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
+PARQUET = {".parquet", ".pq"}
+ARCHIVES = {".zip", ".tar", ".tgz", ".bz2", ".xz", ".7z", ".rar", ".zst"}
+UNSUPPORTED = {".pdf", ".doc", ".docx", ".numbers", ".pkl", ".keras", ".jpg", ".png"}
+
 STANDARD_INPUT = Path("-")
 # What the "surrogateescape" error handler leaves in place of a bad byte.
 UNDECODED = re.compile("[\udc80-\udcff]")

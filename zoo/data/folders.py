@@ -8,6 +8,9 @@ from zoo.data.table import Row, Table
 from zoo.errors import UserError
 
 SYSTEM_FILES = {"thumbs.db", "desktop.ini", "__macosx"}
+NOT_ONE_TEXT = files.DELIMITED.union(
+    files.JSON, files.WORKBOOKS, files.PARQUET, files.ARCHIVES, files.UNSUPPORTED
+)
 # A collection gathered from many places has the odd bad byte. More than this is
 # another encoding.
 MAX_DAMAGED_SHARE = 0.01
@@ -16,6 +19,12 @@ MAX_DAMAGED_SHARE = 0.01
 def read_folder(folder: Path, encoding: str | None, *, labelled: bool) -> Table:
     """The files under `folder`, in order of name, labelled by their folders."""
     paths = _list_texts(folder, labelled)
+    for path in paths:
+        if files.format_suffix(path) in NOT_ONE_TEXT:
+            raise UserError(
+                f"{path} is not a plain text, as each file in {folder} must be. "
+                "Move it away, or give the path of one data file."
+            )
     if labelled:
         files.check_size(str(folder), sum(path.stat().st_size for path in paths))
     rows: list[Row] = []

@@ -16,13 +16,6 @@ from zoo.data.spreadsheets import read_workbook
 from zoo.data.table import Table, fold, peek
 from zoo.errors import UserError
 
-DELIMITED = {".csv", ".tsv", ".tab", ".psv"}
-JSON = {".json", ".jsonl", ".ndjson"}
-WORKBOOKS = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
-PARQUET = {".parquet", ".pq"}
-ARCHIVES = {".zip", ".tar", ".tgz", ".bz2", ".xz", ".7z", ".rar", ".zst"}
-DOCUMENTS = {".pdf", ".doc", ".docx", ".numbers", ".xml", ".html", ".pkl", ".keras"}
-
 
 def open_table(
     source: Any, options: ReadOptions, known_labels: Sequence[str], *, labelled: bool
@@ -52,18 +45,18 @@ def _open_path(
             raise UserError(f"There is no file or folder {path}. Check the path.")
         if path.is_dir():
             return read_folder(path, options.encoding, labelled=labelled)
-        if labelled or suffix in {".json", *WORKBOOKS}:
+        if labelled or suffix in {".json", *files.WORKBOOKS}:
             files.check_size(str(path), path.stat().st_size)
-    if suffix in ARCHIVES:
+    if suffix in files.ARCHIVES:
         raise UserError(f"{path} is an archive. Unpack it and give what is inside.")
-    if suffix in DOCUMENTS:
+    if suffix in files.UNSUPPORTED or suffix == ".xml":
         raise UserError(
             f"{path}: {suffix} files are not read. Save the data as CSV, xlsx, "
             "JSON Lines or Parquet."
         )
-    if suffix in WORKBOOKS:
+    if suffix in files.WORKBOOKS:
         return read_workbook(path)
-    if suffix in PARQUET:
+    if suffix in files.PARQUET:
         from zoo.data.parquet import read_parquet  # pyarrow is slow to import.
 
         return read_parquet(path, whole=labelled)
@@ -75,16 +68,16 @@ def _open_text(
 ) -> Table:
     source, suffix = files.describe(path), files.format_suffix(path)
     lines = files.read_lines(
-        path, options.encoding, whole=labelled, long_lines=suffix in JSON
+        path, options.encoding, whole=labelled, long_lines=suffix in files.JSON
     )
-    if suffix in JSON:
+    if suffix in files.JSON:
         return read_json(source, lines, whole=labelled)
-    is_table = labelled or suffix in DELIMITED or bool(options.columns)
+    is_table = labelled or suffix in files.DELIMITED or bool(options.columns)
     if path == files.STANDARD_INPUT and not is_table:
         return read_plain_lines(source, lines)
     head, lines = peek(lines)
     if is_fasttext(head):
-        return (read_fasttext if labelled else read_plain_lines)(source, lines)
+        return read_fasttext(source, lines, labelled=labelled)
     opening = "".join("".join(head[:3])[:100].split())
     if opening.startswith(('{"', '[{"')) and (is_table or suffix != ".txt"):
         return read_json(source, lines, whole=labelled)

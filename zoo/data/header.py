@@ -12,6 +12,10 @@ from zoo.data.table import Table, fold, peek
 
 MAX_TITLE_ROWS = 20
 MAX_NAME_CHARACTERS = 50
+MAX_NAME_WORDS = 4
+
+NUMBER = re.compile(r"\s*[-+]?\d[\d.,]*\s*")
+DIGITS = re.compile(r"\d+")
 
 TEXT_NAMES = re.compile(
     "(text|sentence|review|message|body|content|comment|description|document|tweet"
@@ -22,7 +26,7 @@ LABEL_NAMES = re.compile(
     "(label|class|category|target|tag|intent|sentiment|topic|polarity)s?"
     r"|classes|categories|y|class index|\w+ label|label (text|name)"
 )
-ID_NAMES = re.compile(r"(.+ )?(id|idx|index|uuid|guid)|unnamed: \d+|#|no\.?|row")
+ID_NAMES = re.compile(r"(.+ )?(id|idx|index|uuid|guid)|unnamed: \d+|#|no\.|row")
 
 
 def name_key(name: str) -> str:
@@ -69,49 +73,71 @@ def _find_start(
 ) -> tuple[int, bool]:
     """How many rows of title there are, and whether a header follows them."""
     asked = {name_key(name) for name in options.columns if not name.isdecimal()}
-    usual_width = statistics.median_high(map(_count_filled, rows))
-    top = rows[:MAX_TITLE_ROWS]
-    for index, row in enumerate(top):
-        if asked and asked <= set(map(name_key, row)) and _count_filled(row) > 1:
-            return index, True
-        if count_usual_names(row) > 1:
-            return index, True
-
     known = set(map(fold, known_labels))
-
-    def is_data(index: int) -> bool:
-        """Whether the row has a value that is a label or comes again below."""
-        return any(
-            fold(cell) in known
-            or any(fold(cell) == fold(row[column]) for row in below if row[column:])
-            for below in [rows[index + 1 :]]
-            for column, cell in enumerate(rows[index])
-            if cell.strip()
-        )
+    for index, row in enumerate(rows[:MAX_TITLE_ROWS]):
+        named = asked and asked <= set(map(name_key, row))
+        if count_usual_names(row) > 1 or (named and _count_filled(row) > 1):
+            return index, True
 
     start = 0
-    while (
-        start < len(top) - 1
-        and _count_filled(rows[start]) < min(2, usual_width)
-        and not (count_usual_names(rows[start]) and _is_one_column(rows, start))
-        and not is_data(start)
-    ):
-        start += 1
-    first = rows[start]
-    if asked and asked <= set(map(name_key, first)):
+    if statistics.median_high(map(_count_filled, rows)) > 1:
+        while start < MAX_TITLE_ROWS and _is_title(rows[start:], known):
+            start += 1
+    if _is_header(rows[start:], known):
+        # Of two rows of names, the first groups the columns of the second.
+        return start + _heads_numbers(rows[start + 1 :]), True
+    if not asked.isdisjoint(map(name_key, rows[start])):
         return start, True
-    if _count_filled(first) == 1:
-        return start, count_usual_names(first) > 0 and not is_data(start)
+    # Where lone cells are common, they are rows with gaps and not a title.
+    lone = sum(_count_filled(row) == 1 for row in rows[start:])
+    return (0 if lone > len(rows) / 20 else start), False
+
+
+def _is_title(rows: list[list[str]], known: set[str]) -> bool:
+    """Whether the first of `rows` is a lone cell that belongs to no column."""
+    if len(rows) < 2 or _count_filled(rows[0]) > 1 or _is_data(rows, known):
+        return False
+    # A usual name heads one column of texts, unless the real header follows it.
+    heads_texts = len(rows[0]) == 1 and count_usual_names(rows[0])
+    return not heads_texts or all(map(_could_be_name, rows[1]))
+
+
+def _is_header(rows: list[list[str]], known: set[str]) -> bool:
+    first = [cell for cell in rows[0] if cell.strip()]
+    if len(first) == 1:
+        return count_usual_names(first) > 0 and not _is_data(rows, known)
     # pandas names columns 0, 1, ... when they have no names.
-    numbered = [cell for cell in first if cell] == list(
-        map(str, range(_count_filled(first)))
+    if first == list(map(str, range(len(first)))):
+        return True
+    # A survey's header is a long question beside a short name.
+    named = any(LABEL_NAMES.fullmatch(name_key(cell)) for cell in first)
+    return (named or all(map(_could_be_name, first))) and not _is_data(rows, known)
+
+
+def _is_data(rows: list[list[str]], known: set[str]) -> bool:
+    """Whether the first row has a known label, or a value like one below it."""
+    for column, cell in enumerate(rows[0]):
+        if not cell.strip() or len(cell) > 4 * MAX_NAME_CHARACTERS:
+            continue
+        below = (row[column] for row in rows[1:] if row[column:] and row != rows[0])
+        if fold(cell) in known or _shape(cell) in map(_shape, below):
+            return True
+    return False
+
+
+def _shape(cell: str) -> str:
+    """What ids, dates and numbers of one kind have in common."""
+    return DIGITS.sub("0", fold(cell[: 5 * MAX_NAME_CHARACTERS]))
+
+
+def _heads_numbers(rows: list[list[str]]) -> bool:
+    """Whether the first row is all names, one of them above a column of numbers."""
+    if len(rows) < 5 or not all(map(_could_be_name, rows[0])):
+        return False
+    return any(
+        name.strip() and all(NUMBER.fullmatch(cell) for cell in cells)
+        for name, *cells in zip(*rows, strict=False)
     )
-    return start, numbered or (all(map(_could_be_name, first)) and not is_data(start))
-
-
-def _is_one_column(rows: list[list[str]], start: int) -> bool:
-    """Whether a lone name heads texts that commas cut up, and not a header."""
-    return len(rows[start]) == 1 and not all(map(_could_be_name, rows[start + 1]))
 
 
 def _count_filled(cells: list[str]) -> int:
@@ -119,5 +145,18 @@ def _count_filled(cells: list[str]) -> int:
 
 
 def _could_be_name(cell: str) -> bool:
-    is_number = re.fullmatch(r"[-+]?[\d.,]+", cell.strip())
-    return len(cell.strip()) <= MAX_NAME_CHARACTERS and not is_number
+    return (
+        len(cell.strip()) <= MAX_NAME_CHARACTERS
+        and len(cell.split()) <= MAX_NAME_WORDS
+        and not NUMBER.fullmatch(cell)
+    )
+
+
+def is_total(cells: Sequence[object]) -> bool:
+    """Whether a row is a spreadsheet's sums: the word "Total", then numbers."""
+    filled = [cell for cell in map(str, cells) if cell.strip()]
+    return (
+        bool(filled)
+        and fold(filled[0]).rstrip(":") in ("total", "grand total")
+        and all(NUMBER.fullmatch(cell) for cell in filled[1:])
+    )

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from zoo.data.table import Row, Table, to_cell
+from zoo.data.table import Row, Table, read_flag, to_cell
 from zoo.errors import UserError
 
 
@@ -43,12 +43,16 @@ def _to_cells(name: str, values: Any) -> list[Any]:
 
 def _decode_indicators(cells: list[Any]) -> list[Any]:
     """Read a one-hot or multi-hot matrix as the numbers of its set columns."""
-    on, off = {"1", "True"}, {"0", "False"}
     is_matrix = (
-        all(isinstance(cell, tuple) and set(cell) <= on | off for cell in cells)
+        all(
+            isinstance(cell, tuple) and None not in map(read_flag, cell)
+            for cell in cells
+        )
         and len(set(map(len, cells))) == 1
         and len(cells[0]) > 1
     )
     if not is_matrix:
         return cells
-    return [tuple(str(i) for i, bit in enumerate(row) if bit in on) for row in cells]
+    return [
+        tuple(str(i) for i, bit in enumerate(row) if read_flag(bit)) for row in cells
+    ]

@@ -98,7 +98,7 @@ def _flatten(value: Any) -> dict[str, Any]:
         return {str(index): item for index, item in enumerate(value)}
     if not isinstance(value, dict):
         return {"text": value}
-    fields = {}
+    fields: dict[str, Any] = {}
     for key, item in value.items():
         if isinstance(item, dict):
             fields |= {f"{fold(key)}.{k}": v for k, v in _flatten(item).items()}

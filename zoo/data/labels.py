@@ -72,6 +72,8 @@ def _choose_spellings(
 ) -> dict[str, str]:
     """Map each spelling to the model's, or else to the commonest of its kind."""
     chosen = {fold(label): label for label in known_labels}
+    # pandas writes 1 as 1.0 in a column that has gaps.
+    chosen = {f"{k}.0": k for k in known_labels if k.lstrip("-").isdecimal()} | chosen
     spelling = {}
     # Ties go to lower case, so that the order of the rows does not matter.
     for label in sorted(uses, key=lambda label: (uses[label], label), reverse=True):

@@ -16,14 +16,14 @@ def is_fasttext(head: list[str]) -> bool:
     return 2 * sum("__label__" in line for line in filled) >= max(len(filled), 1)
 
 
-def read_fasttext(source: str, lines: Iterator[str]) -> Table:
+def read_fasttext(source: str, lines: Iterator[str], *, labelled: bool) -> Table:
     """Labelled lines; as in fastText, a label may stand anywhere on its line."""
 
     def rows() -> Iterator[Row]:
         for number, line in enumerate(lines, 1):
-            # fastText's own scripts write "__label__1 , text"; others drop the space.
+            # Some files put a comma after each label.
             labels = tuple(label.rstrip(",") for label in FASTTEXT_LABEL.findall(line))
-            if labels:
+            if labels or not labelled:
                 yield number, [FASTTEXT_LABEL.sub("", line).strip(), labels]
             elif line.strip():
                 raise UserError(

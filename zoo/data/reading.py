@@ -12,10 +12,10 @@ from zoo.data.columns import Columns, find_columns
 from zoo.data.examples import Examples
 from zoo.data.files import MAX_TEXT_CHARACTERS, too_long
 from zoo.data.formats import open_table
-from zoo.data.header import split_header
-from zoo.data.labels import parse_labels
+from zoo.data.header import is_total, split_header
+from zoo.data.labels import LabelCell, parse_labels
 from zoo.data.options import ReadOptions
-from zoo.data.table import HEAD_ROWS, Row, Table, as_text, peek
+from zoo.data.table import HEAD_ROWS, Row, Table, as_text, peek, read_flag
 from zoo.errors import UserError
 
 __all__ = ["SAMPLE_PATH", "ReadOptions", "read_examples", "stream_texts"]
@@ -47,17 +47,14 @@ def read_examples(
         return ready
     table = open_table(source, options, known_labels, labelled=True)
     table = split_header(table, options, known_labels)
-    # Files that were joined end to end repeat their header.
-    repeated = None if table.fixed else table.header
-    rows = [row for row in table.rows if any(row[1]) and row[1] != repeated]
+    rows = _collect_rows(table)
     if not rows:
         raise UserError(f"{table.source} has no examples. Add rows of text and label.")
     # From all over the file, which may be sorted by label.
     sample = rows[:: len(rows) // HEAD_ROWS + 1]
     columns = _choose_columns(table, sample, options, known_labels, labelled=True)
-    assert columns.label
     examples = _extract_texts(table, rows, columns)
-    cells = [cells[columns.label.index] for _, cells in rows]
+    cells = _extract_labels(rows, columns)
     labels = parse_labels(table.source, cells, options, known_labels)
     multi_label = options.multi_label or max(map(len, labels)) > 1
     examples = dataclasses.replace(examples, labels=labels, multi_label=multi_label)
@@ -101,6 +98,16 @@ def _ready_made(source: Any) -> Examples | None:
     return source if isinstance(source, Examples) else None
 
 
+def _collect_rows(table: Table) -> list[Row]:
+    """The rows that are meant as examples."""
+    # Files that were joined end to end repeat their header.
+    repeated = None if table.fixed else table.header
+    rows = [row for row in table.rows if any(row[1]) and row[1] != repeated]
+    if rows and not table.fixed and is_total(rows[-1][1]):
+        notify(f"{table.locate(rows.pop()[0])}: skipped a row of totals.")
+    return rows
+
+
 def _choose_columns(
     table: Table,
     sample: list[Row],
@@ -123,14 +130,26 @@ def _extract_texts(table: Table, rows: list[Row], columns: Columns) -> Examples:
 
     def read(indices: list[int]) -> list[str]:
         parts = [[as_text(cells[index]) for _, cells in rows] for index in indices]
-        texts = [" ".join(filter(None, part)) for part in zip(*parts, strict=True)]
-        for (place, _), text in zip(rows, texts, strict=True):
-            if len(text) > MAX_TEXT_CHARACTERS:
-                raise too_long(table.locate(place))
+        texts = parts[0]
+        for part in parts[1:]:
+            both = zip(texts, part, strict=True)
+            texts = [f"{a} {b}" if a and b else a or b for a, b in both]
+        longest = max(texts, key=len)
+        if len(longest) > MAX_TEXT_CHARACTERS:
+            raise too_long(table.locate(rows[texts.index(longest)][0]))
         return texts
 
     pairs = read([columns.pair.index]) if columns.pair else None
     return Examples(read([column.index for column in columns.text]), pairs=pairs)
+
+
+def _extract_labels(rows: list[Row], columns: Columns) -> list[LabelCell]:
+    if len(columns.labels) == 1:
+        return [cells[columns.labels[0].index] for _, cells in rows]
+    return [
+        tuple(c.name for c in columns.labels if read_flag(as_text(cells[c.index])))
+        for _, cells in rows
+    ]
 
 
 def _fit_to_width(table: Table, row: Row, columns: Columns) -> None:

@@ -20,7 +20,9 @@ def read_workbook(path: Path) -> Table:
     try:
         book = python_calamine.CalamineWorkbook.from_filelike(io.BytesIO(content))
         sheets = {
-            sheet.name: _read_rows(book.get_sheet_by_name(sheet.name))
+            sheet.name: _read_rows(
+                book.get_sheet_by_name(sheet.name, load_merged_cells=True)
+            )
             for sheet in book.sheets_metadata
             if sheet.visible == python_calamine.SheetVisibleEnum.Visible
         }
@@ -40,6 +42,10 @@ def read_workbook(path: Path) -> Table:
 
 def _read_rows(sheet: python_calamine.CalamineSheet) -> list[Row]:
     rows = sheet.to_python(skip_empty_area=False)
+    # A label in a cell that is merged down a column belongs to each of those rows.
+    for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():
+        for row in rows[top + 1 : bottom + 1] if left == right else ():
+            row[left : left + 1] = rows[top][left : left + 1]
     return [(number, list(map(to_cell, row))) for number, row in enumerate(rows, 1)]
 
 

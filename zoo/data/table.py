@@ -2,12 +2,19 @@
 
 import dataclasses
 import itertools
+import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 from typing import Any, TypeVar
 
 # Enough rows to tell a file's layout by.
 HEAD_ROWS = 2000
+
+# Left by programs that cut a text in the middle of an emoji; UTF-8 cannot hold one.
+LONE_SURROGATE = re.compile("[\ud800-\udfff]")
+
+FLAGS = dict.fromkeys(("1", "1.0", "true"), True)
+FLAGS |= dict.fromkeys(("0", "0.0", "false"), False)
 
 # A row's place (a line or row number, or a file name) and its cells. A cell is a
 # string or, where the format has lists, a tuple of strings.
@@ -49,8 +56,8 @@ def peek(items: Iterable[T], count: int = HEAD_ROWS) -> tuple[list[T], Iterator[
 
 def to_cell(value: Any) -> str | tuple[str, ...]:
     """A typed value as its author would write it: 1, never 1.0."""
-    if type(value) is str:
-        return value
+    if isinstance(value, str):
+        return str(value) if value.isascii() else LONE_SURROGATE.sub("\ufffd", value)
     if hasattr(value, "numpy"):
         value = value.numpy()
     if hasattr(value, "tolist"):
@@ -66,12 +73,17 @@ def to_cell(value: Any) -> str | tuple[str, ...]:
     return "" if str(value) in ("None", "nan", "<NA>", "NaT") else str(value)
 
 
+def read_flag(cell: str) -> bool | None:
+    """Whether a cell of a 0/1 column is set, or None if it holds something else."""
+    return FLAGS.get(cell.strip().lower())
+
+
 def as_text(cell: str | tuple[str, ...]) -> str:
     """A cell as one string; a list of words or sentences is joined."""
     return cell if isinstance(cell, str) else " ".join(cell)
 
 
 def fold(spelling: str) -> str:
-    """What spellings that differ only by case or stray spaces have in common."""
+    """What spellings that differ only by case, width or spaces have in common."""
     visible = spelling.replace("\u200b", "").replace("\ufeff", "")
-    return unicodedata.normalize("NFC", " ".join(visible.split()).casefold())
+    return " ".join(unicodedata.normalize("NFKC", visible).split()).casefold()
