@@ -102,7 +102,11 @@ def find_columns(
     known, separator = set(map(fold, known_labels)), options.label_separator
     holders = [c for c in free if known and c.mostly_holds(known, separator)]
     if not text:
-        text = _text_candidates(free, holders)
+        text = (
+            columns
+            if len(columns) == 1 and not free
+            else _text_candidates(free, holders)
+        )
         if not text or (len(text) > 1 and table.header is not None):
             raise _refuse(
                 table, columns, "cannot tell which column is the text. Give --text."

@@ -15,6 +15,7 @@ MAX_NAME_CHARACTERS = 50
 MAX_NAME_WORDS = 4
 
 NUMBER = re.compile(r"\s*[-+]?\d[\d.,]*\s*")
+SENTENCE = re.compile(r"\w\w \w.*\w{3}[.!]\s*$|[。！，]")
 DIGITS = re.compile(r"\d+")
 
 TEXT_NAMES = re.compile(
@@ -149,6 +150,7 @@ def _could_be_name(cell: str) -> bool:
         len(cell.strip()) <= MAX_NAME_CHARACTERS
         and len(cell.split()) <= MAX_NAME_WORDS
         and not NUMBER.fullmatch(cell)
+        and not SENTENCE.search(cell)
     )
 
 

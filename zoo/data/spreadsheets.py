@@ -17,12 +17,11 @@ def read_workbook(path: Path) -> Table:
     with files.open_bytes(path) as stream:
         content = stream.read(files.MAX_FILE_BYTES + 1)
     files.check_size(str(path), len(content))
+    has_merges = files.format_suffix(path) != ".ods"  # calamine reads none there.
     try:
         book = python_calamine.CalamineWorkbook.from_filelike(io.BytesIO(content))
         sheets = {
-            sheet.name: _read_rows(
-                book.get_sheet_by_name(sheet.name, load_merged_cells=True)
-            )
+            sheet.name: _read_rows(book, sheet.name, has_merges)
             for sheet in book.sheets_metadata
             if sheet.visible == python_calamine.SheetVisibleEnum.Visible
         }
@@ -40,10 +39,13 @@ def read_workbook(path: Path) -> Table:
     return Table(str(path), iter(sheets[name]), unit="row")
 
 
-def _read_rows(sheet: python_calamine.CalamineSheet) -> list[Row]:
+def _read_rows(
+    book: python_calamine.CalamineWorkbook, name: str, has_merges: bool
+) -> list[Row]:
+    sheet = book.get_sheet_by_name(name, load_merged_cells=has_merges)
     rows = sheet.to_python(skip_empty_area=False)
     # A label in a cell that is merged down a column belongs to each of those rows.
-    for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():
+    for (top, left), (bottom, right) in sheet.merged_cell_ranges if has_merges else ():
         for row in rows[top + 1 : bottom + 1] if left == right else ():
             row[left : left + 1] = rows[top][left : left + 1]
     return [(number, list(map(to_cell, row))) for number, row in enumerate(rows, 1)]

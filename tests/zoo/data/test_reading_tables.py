@@ -271,3 +271,8 @@ def test_a_label_merged_down_several_rows(tmp_path):
     grouped = pd.DataFrame(rows, columns=["text", "label"]).assign(id=range(len(rows)))
     grouped.set_index(["label", "id"]).to_excel(tmp_path / "a.xlsx", merge_cells=True)
     assert read(tmp_path / "a.xlsx") == rows
+
+
+def test_a_short_sentence_with_a_rare_label_is_not_a_header(write):
+    rows = [("It broke.", "rare"), *ROWS]
+    assert read(write(to_csv(rows))) == rows

@@ -84,3 +84,7 @@ def test_endless_input_is_read_a_chunk_at_a_time(monkeypatch):
     monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BufferedReader(Endless())))
     for chunk in itertools.islice(stream_texts("-"), 2):
         assert chunk.texts == ["hello"] * CHUNK_ROWS
+
+
+def test_a_file_of_blank_lines(write):
+    assert stream(write("\n\n")) == ["", ""]
