@@ -12,6 +12,15 @@ from zoo.errors import UserError
 from zoo.lazy import lazy_attributes
 
 _HOMES = {
+    "attention": "zoo.models.registry",
+    "build_bert": "zoo.models.bert",
+    "build_dmn": "zoo.models.dmn",
+    "build_han": "zoo.models.han",
+    "build_rcnn": "zoo.models.rcnn",
+    "emit_answers": "zoo.models.dmn",
+    "explain": "zoo.evaluation.explanation",
+    "pretrain": "zoo.training.pretraining",
+    "distill": "zoo.training.distillation",
     "build_fasttext": "zoo.models.fasttext",
     "build_textcnn": "zoo.models.textcnn",
     "make_vectorizer": "zoo.text.vectorizer",

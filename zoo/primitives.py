@@ -68,3 +68,31 @@ def pad_rows(values: Tensor, bounds: Tensor) -> Tensor:
     rows = tf.RaggedTensor.from_row_splits(values, bounds, validate=False)
     shape = tf.maximum(rows.bounding_shape(), [0, 1])
     return tf.ensure_shape(rows.to_tensor(shape=shape), [None, None])
+
+
+def scan(step: Callable, start: Tensor, series: dict[str, Tensor]) -> Tensor:
+    """The stacked outputs of `ops.scan`, which under TensorFlow has needless ops."""
+    if not _ON_TENSORFLOW:
+        return ops.scan(step, start, series)[1]
+    length = ops.shape(next(iter(series.values())))[0]
+
+    def array(like: Tensor, shape: tf.TensorShape) -> tf.TensorArray:
+        return tf.TensorArray(like.dtype, length, element_shape=shape)
+
+    slices = {name: array(x, x.shape[1:]).unstack(x) for name, x in series.items()}
+
+    def body(time: Tensor, state: Tensor, outputs: tf.TensorArray) -> tuple:
+        state, output = step(state, {name: x.read(time) for name, x in slices.items()})
+        return (
+            time + 1,
+            tf.ensure_shape(state, start.shape),
+            outputs.write(time, output),
+        )
+
+    _, _, outputs = tf.while_loop(
+        lambda time, *_: time < length,
+        body,
+        (0, start, array(start, start.shape)),
+        maximum_iterations=length if shapes_are_static() else None,
+    )
+    return outputs.stack()

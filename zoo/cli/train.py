@@ -40,6 +40,10 @@ def train(
     vectors: Annotated[
         Path | None, typer.Option(help="A word2vec or GloVe file.", metavar="FILE")
     ] = None,
+    preset: Annotated[
+        str | None,
+        typer.Option(help="BERT's checkpoint: a name or a folder.", metavar="NAME"),
+    ] = None,
     time_limit: Annotated[
         float | None, typer.Option(help="Stop training by then.", metavar="SECONDS")
     ] = None,
@@ -54,7 +58,12 @@ def train(
 ) -> None:
     """Train a classifier; write its model, scores and TensorBoard logs."""
     settings = options.parse_settings(
-        assignments, seed=seed, epochs=epochs, vectors=vectors, time_limit=time_limit
+        assignments,
+        seed=seed,
+        epochs=epochs,
+        vectors=vectors,
+        preset=preset,
+        time_limit=time_limit,
     )
     from zoo.data.reading import SAMPLE_PATH
     from zoo.training import api

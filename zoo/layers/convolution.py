@@ -47,11 +47,11 @@ class WindowMax(ConfigurableLayer):
             column += width * maps
 
             padded = ops.pad(index, [[0, 0], [width - 1, width - 1]]) * width
-            windows = pack(leading(lengths + (width - 1), ops.shape(padded)[1]))
+            starts, windows = pack(leading(lengths + (width - 1), ops.shape(padded)[1]))
             words = ops.pad(ops.reshape(padded, [-1]), [[0, width]])
-            sums = gather(table, gather(words, windows.index))
+            sums = gather(table, gather(words, starts))
             for place in range(1, width):
-                sums += gather(table, gather(words, windows.index + place) + place)
+                sums += gather(table, gather(words, starts + place) + place)
             pooled.append(windows.max(sums))
         pooled = ops.concatenate(pooled, axis=1)
         return keras.activations.get(self.activation)(pooled + self.bias)

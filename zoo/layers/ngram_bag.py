@@ -8,7 +8,7 @@ import numpy as np
 from keras import ops
 
 from zoo.layers.configurable import ConfigurableLayer
-from zoo.layers.packing import Packed, leading, pack
+from zoo.layers.packing import Groups, leading, pack
 from zoo.parallel import thread_map
 from zoo.primitives import Tensor, gather, occurrences
 from zoo.text.key_index import KeyIndex
@@ -39,13 +39,13 @@ class NgramHasher(NamedTuple):
         if self.has_characters:
             is_character = ids >= self.vocabulary_size
             is_word = ops.logical_and(is_word, ops.logical_not(is_character))
-            characters = pack(is_character)
-            hashes.append(gather(flat, characters.index))
-            owners.append(characters.row)
+            places, characters = pack(is_character)
+            hashes.append(gather(flat, places))
+            owners.append(characters.ids)
 
-        packed = pack(is_word)
-        words = last = gram = gather(flat, packed.index)
-        owner = packed.row
+        places, packed = pack(is_word)
+        words = last = gram = gather(flat, places)
+        owner = packed.ids
         for _ in range(1, self.ngrams):
             owner = ops.where(last > 0, owner, texts)
             last = ops.pad(last[1:], [[0, 1]])
@@ -53,7 +53,7 @@ class NgramHasher(NamedTuple):
             hashes.append(gram)
             owners.append(owner)
         buckets = ops.concatenate(hashes) % self.buckets
-        return words, packed.row, buckets, ops.concatenate(owners)
+        return words, packed.ids, buckets, ops.concatenate(owners)
 
     def document_counts(self, texts: TokenIds) -> tuple[np.ndarray, np.ndarray]:
         """The features that occur, sorted, and how many texts have each.
@@ -181,7 +181,7 @@ class NgramBag(ConfigurableLayer):
         if self.ngrams > 1 or self.has_characters:
             rows = ops.concatenate([rows, self._bucket_rows(buckets)])
             owners = ops.concatenate([owners, bucket_owners])
-        features = Packed(rows, owners, ops.shape(ids)[0])
+        features = Groups(owners, ops.shape(ids)[0])
         weights = known = ops.cast(ops.not_equal(rows, UNKNOWN_ID), "float32")
 
         if self.weighting == "tfidf":

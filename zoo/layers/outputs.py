@@ -13,7 +13,7 @@ from zoo.layers.configurable import ConfigurableLayer
 from zoo.primitives import Tensor, gather
 
 # "labels" is `[texts]` ids or `[texts, classes]` probabilities. "label_weights",
-# `[classes]`, weighs the positives of a multi-label task.
+# `[classes]`, weighs the positives of a multi-label task. "step" counts updates.
 Targets = dict[str, Tensor]
 
 

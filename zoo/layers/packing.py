@@ -1,4 +1,4 @@
-"""From a padded batch to its real positions, end to end."""
+"""From a padded batch to its real positions, and reductions over those."""
 
 from typing import NamedTuple
 
@@ -7,44 +7,60 @@ from keras import ops
 from zoo.primitives import Tensor, gather, select, shapes_are_static
 
 
-class Packed(NamedTuple):
-    """The selected positions of a `[rows, width]` grid, in order.
-
-    With static shapes the other positions follow, as part of one spare row whose
-    results `sum` and `max` drop.
+class Groups(NamedTuple):
+    """Positions sorted into `count` groups. Those of group `count` are left out.
 
     Attributes:
-        index: `[positions]`, into the flattened grid.
-        row: `[positions]`, the row of each.
-        rows: The number of rows, without the spare one.
+        ids: `[positions]`, the group of each.
+        count: The number of groups.
     """
 
-    index: Tensor
-    row: Tensor
-    rows: Tensor
+    ids: Tensor
+    count: Tensor
+
+    @classmethod
+    def of_grid(cls, mask: Tensor, groups: Tensor, count: Tensor) -> "Groups":
+        """The flattened positions of a grid, in `groups` where `mask` is true."""
+        return cls(ops.reshape(ops.where(mask, groups, count), [-1]), count)
+
+    @classmethod
+    def of_rows(cls, mask: Tensor) -> "Groups":
+        """One group for each row of a grid."""
+        rows = ops.shape(mask)[0]
+        return cls.of_grid(mask, ops.arange(rows, dtype="int32")[:, None], rows)
 
     def sum(self, values: Tensor) -> Tensor:
-        """`[positions, ...]` to `[rows, ...]`."""
-        return ops.segment_sum(values, self.row, self.rows + 1)[:-1]
+        """`[positions, ...]` to `[count, ...]`."""
+        return ops.segment_sum(values, self.ids, self.count + 1)[:-1]
 
-    def weighted_sum(self, table: Tensor, ids: Tensor, weights: Tensor) -> Tensor:
-        """`[rows, dimensions]`: sums of `table[ids] * weights`."""
-        return self.sum(gather(table, ids) * weights[:, None])
+    def weighted_sum(self, table: Tensor, rows: Tensor, weights: Tensor) -> Tensor:
+        """`[count, dimensions]`: sums of `table[rows] * weights`."""
+        return self.sum(gather(table, rows) * weights[:, None])
 
     def max(self, values: Tensor) -> Tensor:
-        """`[positions, ...]` to `[rows, ...]`; every row must have a position."""
-        return ops.segment_max(values, self.row, self.rows + 1)[:-1]
+        """`[positions, ...]` to `[count, ...]`; the lowest float for an empty group."""
+        return ops.segment_max(values, self.ids, self.count + 1)[:-1]
+
+    def softmax(self, scores: Tensor) -> Tensor:
+        """`[positions]` weights that sum to 1 in each group, and are 0 outside."""
+        peaks = ops.segment_max(ops.stop_gradient(scores), self.ids, self.count + 1)
+        powers = ops.exp(scores - gather(peaks, self.ids))
+        totals = ops.segment_sum(powers, self.ids, self.count + 1)
+        return ops.where(self.ids < self.count, powers / gather(totals, self.ids), 0.0)
 
 
-def pack(mask: Tensor) -> Packed:
-    """Pack the positions at which a `[rows, width]` mask is true."""
+def pack(mask: Tensor) -> tuple[Tensor, Groups]:
+    """The flat indices at which a `[rows, width]` mask is true, grouped by row.
+
+    With static shapes the other positions follow, outside every group.
+    """
     rows, width = ops.shape(mask)
     mask = ops.reshape(mask, [-1])
     index = select(mask)
     row = index // width
     if shapes_are_static():
-        row = ops.where(ops.take(mask, index), row, rows)
-    return Packed(index, row, rows)
+        row = ops.where(gather(mask, index), row, rows)
+    return index, Groups(row, rows)
 
 
 def text_lengths(ids: Tensor) -> Tensor:
@@ -55,3 +71,13 @@ def text_lengths(ids: Tensor) -> Tensor:
 def leading(lengths: Tensor, width: Tensor) -> Tensor:
     """A `[rows, width]` mask of the first `lengths` positions of each row."""
     return ops.arange(width, dtype="int32") < lengths[:, None]
+
+
+def text_mask(ids: Tensor) -> Tensor:
+    """Where `ids` has tokens, counting an empty text as one padding token."""
+    return leading(text_lengths(ids), ops.shape(ids)[1])
+
+
+def widest(counts: Tensor, bound: Tensor) -> Tensor:
+    """The largest of `counts`; with static shapes, its known `bound`."""
+    return bound if shapes_are_static() else ops.max(counts)

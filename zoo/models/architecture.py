@@ -1,8 +1,10 @@
 """What the trainer, the exporters and the tests know of an architecture."""
 
 import dataclasses
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
+
+import numpy as np
 
 from zoo.models.classifier import TextClassifier
 from zoo.text.vectorizer import Vectorizer, make_vectorizer
@@ -17,7 +19,21 @@ class DataProfile:
     classes: int
     multi_label: bool
     pairs: bool
-    supporting_facts: bool
+    supporting_facts: int  # The most that any example has.
+
+
+@dataclasses.dataclass(frozen=True)
+class Attention:
+    """One set of a model's attention weights, each on `text[start:end]`."""
+
+    title: str
+    spans: list[tuple[int, int]]
+    weights: list[float]
+
+    @classmethod
+    def of(cls, title: str, spans: list[tuple[int, int]], weights: Any) -> "Attention":
+        """From a tensor of weights, which may run on into padding."""
+        return cls(title, spans, np.asarray(weights)[: len(spans)].tolist())
 
 
 @dataclasses.dataclass(frozen=True)
@@ -34,9 +50,12 @@ class Architecture:
         defaults: The data's profile and the user's settings, to any settings that
             should differ from the defaults of the builder and the trainer.
         make_vectorizer: `(corpus, **settings)` to a vectorizer.
+        attention: A model and one string for each of its inputs, to its attention
+            on the first, if it has any to show.
     """
 
     summary: str
     build: Callable[..., TextClassifier]
     defaults: Callable[[DataProfile, Mapping[str, Any]], dict[str, Any]]
     make_vectorizer: Callable[..., Vectorizer] = make_vectorizer
+    attention: Callable[[TextClassifier, Sequence[str]], list[Attention]] | None = None

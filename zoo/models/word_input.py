@@ -1,11 +1,14 @@
-"""The first layer of the architectures that read a sequence of word vectors."""
+"""What the architectures that read a sequence of word vectors have in common."""
 
 import random
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from zoo.errors import UserError
 from zoo.layers.embedding import WordEmbedding
+from zoo.models.architecture import DataProfile
 from zoo.text.vectorizer import Vectorizer
 from zoo.text.word_vectors import WordVectors
 
@@ -26,3 +29,22 @@ def word_embedding(
     layer = WordEmbedding(size, table.shape[1], name="embedding", **kwargs)
     layer.start_from(table)
     return layer
+
+
+def sequence_defaults(data: DataProfile) -> dict[str, Any]:
+    """Settings that suit every recurrent architecture."""
+    return {
+        "group_by_length": True,
+        "clip_norm": 5.0,
+        "min_count": 1 if data.words < 500_000 else 3,
+        "word_dropout": 0.2,
+    }
+
+
+def sentence_spans(words: list[tuple[int, int]], numbers: Any) -> list[tuple[int, int]]:
+    """The span of each sentence, from its words' spans and `SentenceNumbers`."""
+    firsts = np.flatnonzero(np.diff(np.asarray(numbers)[: len(words)], prepend=-1))
+    afters = [*firsts[1:], len(words)]
+    return [
+        (words[i][0], words[j - 1][1]) for i, j in zip(firsts, afters, strict=False)
+    ]

@@ -26,7 +26,13 @@ from zoo.text.chunks import (
 from zoo.text.rules import Rules, RuleTable, resolve_rules
 from zoo.text.scanning import MULTIPLIERS, Words, nonzero, scan, scan_strings
 from zoo.text.token_ids import TokenIds
-from zoo.text.vocabulary import SPECIAL_TOKENS, Vocabulary, commonest_words
+from zoo.text.vocabulary import (
+    SENTENCE_ENDS,
+    SPECIAL_TOKENS,
+    Vocabulary,
+    commonest_words,
+    word_keys,
+)
 
 MAX_BYTES_LIMIT = 1 << 24
 _CHARACTER_BUCKETS = 1_073_741_789  # The largest prime below 2 ** 30.
@@ -89,7 +95,10 @@ class Vectorizer(keras.layers.TextVectorization):
         if not isinstance(data, Corpus):
             data = Corpus.of(data.take(steps) if steps else data, self.max_bytes)
         most = self.max_tokens and max(self.max_tokens - len(SPECIAL_TOKENS), 0)
-        self.set_vocabulary(commonest_words(data, self.rules, most, self.min_count))
+        words = commonest_words(data, self.rules, most, self.min_count)
+        ends = word_keys(SENTENCE_ENDS, self._vocabulary.table)[0]
+        words += [SENTENCE_ENDS[end] for end in ends]
+        self.set_vocabulary(list(dict.fromkeys(words))[:most])
 
     def get_vocabulary(self, include_special_tokens: bool = True) -> list[str]:
         """The tokens, in the order of their ids."""

@@ -16,6 +16,8 @@ from zoo.text.scanning import Words, scan_strings
 
 SPECIAL_TOKENS = ("", "[UNK]")
 UNKNOWN_ID = 1
+# In every learned vocabulary, so that models find sentences in any of these scripts.
+SENTENCE_ENDS = tuple(".!?。！？｡．؟۔।")
 
 
 def word_keys(words: Sequence[str], table: RuleTable) -> tuple[np.ndarray, np.ndarray]:

@@ -101,9 +101,10 @@ class Fitter:
     def _step(self, ids: list[Tensor], targets: dict[str, Tensor]) -> Tensor:
         """Update the weights; return the batch's summed loss."""
         model = self.model
+        targets |= self._shared_targets | {"step": self.optimizer.iterations.value}
         with tf.GradientTape() as tape:
             features = model.encoder(ids, training=True)
-            losses = model.output_layer.loss(features, targets | self._shared_targets)
+            losses = model.output_layer.loss(features, targets)
             total = tf.reduce_sum(losses * targets["weights"])
             mean = total / self.settings.batch_size
         weights = model.trainable_weights

@@ -50,7 +50,7 @@ def profile_of(examples: Examples, architecture: Architecture) -> DataProfile:
         classes=classes,
         multi_label=examples.multi_label,
         pairs=examples.pairs is not None,
-        supporting_facts=examples.supporting_facts is not None,
+        supporting_facts=max(map(len, examples.supporting_facts or [()])),
     )
 
 
