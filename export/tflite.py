@@ -45,6 +45,8 @@ def convert(model: TextClassifier, quantize: Quantization) -> bytes:
         [trace(serving_default, *buffers), trace(zoo_info)], holder
     )
     converter.target_spec.supported_ops = [tf.lite.OpsSet.TFLITE_BUILTINS]
+    # Otherwise each step of a recurrence slices and joins its outputs anew.
+    converter._experimental_enable_dynamic_update_slice = True
     if quantize != "none":
         converter.optimizations = [tf.lite.Optimize.DEFAULT]
     if quantize == "float16":

@@ -13,6 +13,8 @@ import tensorflow as tf
 from keras import ops
 
 Tensor = Any
+Series = dict[str, Tensor]
+_SCAN_BLOCK = 128
 _ON_TENSORFLOW = keras.backend.backend() == "tensorflow"
 
 
@@ -70,29 +72,49 @@ def pad_rows(values: Tensor, bounds: Tensor) -> Tensor:
     return tf.ensure_shape(rows.to_tensor(shape=shape), [None, None])
 
 
-def scan(step: Callable, start: Tensor, series: dict[str, Tensor]) -> Tensor:
-    """The stacked outputs of `ops.scan`, which under TensorFlow has needless ops."""
-    if not _ON_TENSORFLOW:
-        return ops.scan(step, start, series)[1]
+def _scan_block(step: Callable, start: Tensor, series: Series) -> tuple[Tensor, Tensor]:
     length = ops.shape(next(iter(series.values())))[0]
 
-    def array(like: Tensor, shape: tf.TensorShape) -> tf.TensorArray:
-        return tf.TensorArray(like.dtype, length, element_shape=shape)
+    def array(dtype: tf.DType, shape: tf.TensorShape) -> tf.TensorArray:
+        return tf.TensorArray(dtype, length, element_shape=shape)
 
-    slices = {name: array(x, x.shape[1:]).unstack(x) for name, x in series.items()}
+    slices = {k: array(x.dtype, x.shape[1:]).unstack(x) for k, x in series.items()}
 
     def body(time: Tensor, state: Tensor, outputs: tf.TensorArray) -> tuple:
         state, output = step(state, {name: x.read(time) for name, x in slices.items()})
-        return (
-            time + 1,
-            tf.ensure_shape(state, start.shape),
-            outputs.write(time, output),
-        )
+        state.set_shape(start.shape)
+        return time + 1, state, outputs.write(time, output)
 
-    _, _, outputs = tf.while_loop(
+    _, last, outputs = tf.while_loop(
         lambda time, *_: time < length,
         body,
-        (0, start, array(start, start.shape)),
+        (0, start, array(start.dtype, start.shape)),
         maximum_iterations=length if shapes_are_static() else None,
     )
-    return outputs.stack()
+    return last, outputs.stack()
+
+
+def scan(step: Callable, start: Tensor, series: Series) -> Tensor:
+    """The outputs of `ops.scan`, whose TensorFlow form LiteRT runs in quadratic time.
+
+    LiteRT copies a loop's outputs at every step. So where the state has a fixed
+    shape, as it has there, the loop runs in blocks.
+    """
+    if not _ON_TENSORFLOW:
+        return ops.scan(step, start, series)[1]
+    if tf.executing_eagerly() or shapes_are_static() or None in start.shape:
+        return _scan_block(step, start, series)[1]
+    length = tf.shape(next(iter(series.values())))[0]
+
+    def body(time: Tensor, state: Tensor, outputs: Tensor) -> tuple:
+        block = {name: x[time : time + _SCAN_BLOCK] for name, x in series.items()}
+        state, more = _scan_block(step, state, block)
+        return time + _SCAN_BLOCK, state, tf.concat([outputs, more], axis=0)
+
+    # LiteRT cannot carry an empty tensor, so a spare first row is dropped at the end.
+    return tf.while_loop(
+        lambda time, *_: time < length,
+        body,
+        (0, start, start[None]),
+        (tf.TensorShape([]), start.shape, tf.TensorShape([None, *start.shape])),
+    )[2][1:]
