@@ -1,0 +1,117 @@
+"""fastText beside the authors' C++, from raw text to a model and to predictions."""
+
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.harness import Row, isolated, lead, seconds, table
+from zoo.data.datasets import load_dataset
+from zoo.data.examples import Examples
+
+DIMENSION = 10
+RATES = ("train texts/s", "predict texts/s")
+# The paper's settings for each kind of data.
+CPP_SETTINGS = {"ag_news": {"lr": 0.25}, "imdb": {"lr": 0.5}}
+ONE_PASS = {
+    "embedding_dim": DIMENSION,
+    "epochs": 1,
+    "validation_split": 0,
+}
+
+
+def normalise(text: str) -> str:
+    """The cleaning of fastText's classification-results.sh. Chained replacements are
+    faster than `translate` or a regular expression."""
+    text = text.lower().replace("<br />", " ")
+    for mark in "'.,()!?":
+        text = text.replace(mark, f" {mark} ")
+    for mark in '";:\n':
+        text = text.replace(mark, " ")
+    return text
+
+
+def _data(dataset: str) -> tuple[Examples, Examples]:
+    train = load_dataset(dataset)
+    shuffled = train.take(np.random.default_rng(0).permutation(len(train)))
+    return shuffled, load_dataset(dataset, "test")
+
+
+def _row(train: Examples, test: Examples, given: list[str], *times: float) -> Row:
+    right = [
+        (label,) == row for label, row in zip(given, test.labels or [], strict=True)
+    ]
+    return {
+        "test accuracy": f"{np.mean(right):.2%}",
+        "train s": times[0],
+        **dict(zip(RATES, len(train) / np.array(times), strict=True)),
+    }
+
+
+def _ours(dataset: str, settings: dict) -> Row:
+    from zoo import train as fit
+
+    train, test = _data(dataset)
+    started = time.perf_counter()
+    model = fit(train, verbose=False, **settings)
+    training = time.perf_counter() - started
+    given = np.take(model.labels, model.predict(test.texts).argmax(axis=1)).tolist()
+    return _row(
+        train, test, given, training, seconds(lambda: model.predict(train.texts), 2)
+    )
+
+
+def train_cpp(train: Examples, threads: int, **settings: float) -> object:
+    """Normalise, write the file that the C++ needs, and train for its five epochs."""
+    import fasttext
+
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "train.txt")
+        rows = zip(train.labels or [], train.texts, strict=True)
+        lines = (f"__label__{row[0]} {normalise(text)}\n" for row, text in rows)
+        path.write_text("".join(lines), "utf-8")
+        return fasttext.train_supervised(
+            str(path),
+            dim=DIMENSION,
+            wordNgrams=2,
+            thread=threads,
+            verbose=0,
+            **settings,
+        )
+
+
+def _cpp(dataset: str, threads: int) -> Row:
+    import fasttext  # noqa: F401  Imports are not timed.
+
+    train, test = _data(dataset)
+    started = time.perf_counter()
+    try:
+        model = train_cpp(train, threads, **CPP_SETTINGS[dataset])
+    except RuntimeError:  # Below 10 threads it can stop on a NaN.
+        return {"test accuracy": "stopped on NaN"}
+    training = time.perf_counter() - started
+
+    def predict(texts: list[str]) -> list:
+        return model.predict([normalise(text) for text in texts])[0]  # type: ignore[attr-defined]
+
+    given = [labels[0].removeprefix("__label__") for labels in predict(test.texts)]
+    return _row(train, test, given, training, seconds(lambda: predict(train.texts), 2))
+
+
+def compare(dataset: str) -> str:
+    """One data set's table."""
+    ours = isolated(_ours, dataset, ONE_PASS)
+    peers = {f"C++, {n} threads": isolated(_cpp, dataset, n) for n in (2, 12)}
+    rows = {
+        "zoo, one pass": ours,
+        **peers,
+        "lead": lead(ours, list(peers.values()), RATES),
+        "zoo, all defaults": isolated(_ours, dataset, {}),
+    }
+    return table(f"fasttext, {dataset}", rows)
+
+
+def run() -> str:
+    """Every data set's table."""
+    return "\n\n".join(map(compare, CPP_SETTINGS))

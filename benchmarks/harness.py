@@ -1,0 +1,60 @@
+"""Timing, isolation and tables, for every benchmark.
+
+A benchmark is a module whose `run()` returns Markdown from `table`.
+"""
+
+import multiprocessing
+import resource
+import time
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from typing import Any
+
+from zoo.quiet import native_stderr_silenced
+
+Row = dict[str, Any]
+
+
+def seconds(work: Callable[[], object], repeats: int = 1) -> float:
+    """The shortest of `repeats` runs."""
+    times = []
+    for _ in range(repeats):
+        started = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - started)
+    return min(times)
+
+
+def _with_memory(contender: Callable[..., Row], *args: Any) -> Row:
+    with native_stderr_silenced():
+        row = contender(*args)
+    return row | {"peak MB": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024}
+
+
+def isolated(contender: Callable[..., Row], *args: Any) -> Row:
+    """Run a contender in a new process, with its own threads; add its peak memory."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(_with_memory, contender, *args).result()
+
+
+def _cell(value: Any) -> str:
+    if isinstance(value, float):
+        return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
+    return "" if value is None else str(value)
+
+
+def table(title: str, rows: Mapping[str, Row]) -> str:
+    """A Markdown table with a line for each contender."""
+    columns = list(dict.fromkeys(name for row in rows.values() for name in row))
+    lines = [[title, *columns], ["-", *["-:"] * len(columns)]]
+    lines += [
+        [name, *(_cell(row.get(c)) for c in columns)] for name, row in rows.items()
+    ]
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+
+
+def lead(ours: Row, peers: Sequence[Row], columns: Sequence[str]) -> Row:
+    """Our rate over the best peer's, for columns in which more is better."""
+    return {
+        c: f"**{ours[c] / max(p[c] for p in peers if c in p):.1f}x**" for c in columns
+    }

@@ -1,0 +1,107 @@
+"""TextCNN, RCNN, HAN and DMN beside stock Keras and PyTorch, at the same sizes."""
+
+import dataclasses
+import importlib
+import time
+from typing import Any
+
+import numpy as np
+
+from benchmarks.harness import Row, isolated, lead, seconds, table
+from benchmarks.peers.batches import Batcher
+from zoo.data.datasets import load_dataset
+from zoo.data.examples import Examples
+
+RATES = ("train texts/s", "predict texts/s", "predict, best batch")
+_OTHER_BATCH_SIZES = (16, 256)
+
+
+@dataclasses.dataclass(frozen=True)
+class Case:
+    """A network, a sample of a data set, and the zoo's settings that match the peers."""
+
+    network: str
+    dataset: str
+    texts: int
+    batch_size: int
+    settings: dict[str, Any]
+
+    def examples(self) -> Examples:
+        """The sample, in random order."""
+        examples = load_dataset(self.dataset)
+        rows = np.random.default_rng(0).permutation(len(examples))[: self.texts]
+        return dataclasses.replace(examples.take(rows), supporting_facts=None)
+
+
+_KIM = {"embedding_dim": 300, "optimizer": "adadelta", "learning_rate": 1.0}
+CASES = (
+    Case("textcnn", "mr", 10_662, 50, _KIM),
+    Case("rcnn", "20news4", 960, 32, {}),
+    Case("han", "imdb", 960, 64, {}),
+    Case("dmn", "babi/qa2", 1000, 32, {"episode": "softmax", "passes": 3}),
+)
+
+
+def _ours(case: Case) -> Row:
+    import keras
+
+    import zoo
+
+    examples, moments = case.examples(), [time.perf_counter()]
+    clock = keras.callbacks.LambdaCallback(
+        on_epoch_end=lambda *_: moments.append(time.perf_counter())
+    )
+    model = zoo.train(
+        examples,
+        case.network,
+        epochs=2,
+        validation_split=0,
+        batch_size=case.batch_size,
+        min_count=1,
+        callbacks=[clock],
+        verbose=False,
+        **case.settings,
+    )
+    x = {"text": examples.texts, "text_pair": examples.pairs}
+    model.predict(x)
+    times = (
+        moments[2] - moments[1],
+        seconds(lambda: model.predict(x, batch_size=case.batch_size)),
+        seconds(lambda: model.predict(x)),
+    )
+    return dict(zip(RATES, len(examples) / np.array(times), strict=True))
+
+
+def _peer(module: str, case: Case) -> Row:
+    examples = case.examples()
+    batcher = Batcher(case.network, examples)
+    train, predict = importlib.import_module(f"benchmarks.peers.{module}").build(
+        case.network, batcher.vocabulary_size, len(batcher.labels)
+    )
+    batches = batcher.labelled(examples, case.batch_size)
+    train(batches[:2])
+    predict(arrays for arrays, _ in batches[:2])
+    training = seconds(lambda: train(batches))
+    predicting = [
+        seconds(lambda size=size: predict(batcher.inputs(examples, size)))  # type: ignore[misc]
+        for size in (case.batch_size, *_OTHER_BATCH_SIZES)
+    ]
+    times = (training, predicting[0], min(predicting))
+    return dict(zip(RATES, len(examples) / np.array(times), strict=True))
+
+
+def compare(case: Case) -> str:
+    """One case's table."""
+    ours = isolated(_ours, case)
+    peers = {
+        "stock Keras": isolated(_peer, "stock_keras", case),
+        "PyTorch": isolated(_peer, "pytorch", case),
+    }
+    rows = {"zoo": ours, **peers, "lead": lead(ours, list(peers.values()), RATES)}
+    title = f"{case.network}, {case.texts:,} of {case.dataset}, batch {case.batch_size}"
+    return table(title, rows)
+
+
+def run() -> str:
+    """Every case's table."""
+    return "\n\n".join(map(compare, CASES))
