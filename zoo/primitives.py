@@ -56,6 +56,19 @@ def occurrences(keys: Tensor) -> Tensor:
     return tf.gather(tf.math.unsorted_segment_sum(ones, index, tf.size(values)), index)
 
 
+def weighted_sums(
+    table: Tensor, rows: Tensor, weights: Tensor, groups: Tensor, count: Tensor
+) -> Tensor:
+    """`[count, dimensions]`: `table[rows] * weights`, summed by non-negative group."""
+    # LiteRT, where there is one text at a time, and XLA have no sparse product.
+    if shapes_are_static() or isinstance(count, int) and not tf.executing_eagerly():
+        return ops.segment_sum(gather(table, rows) * weights[:, None], groups, count)
+    places = tf.cast(tf.stack([tf.maximum(groups, 0), rows], axis=1), "int64")
+    weights *= tf.cast(groups >= 0, weights.dtype)
+    shape = tf.cast([count, tf.shape(table)[0]], "int64")
+    return tf.sparse.sparse_dense_matmul(tf.SparseTensor(places, weights, shape), table)
+
+
 def trace(function: Callable, *specs: Any) -> Callable:
     """`function` as one graph for these input specs.
 

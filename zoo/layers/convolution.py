@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import keras
+import numpy as np
 from keras import ops
 
 from zoo.layers.configurable import ConfigurableLayer
@@ -40,12 +41,17 @@ class WindowMax(ConfigurableLayer):
 
     def call(self, responses: Tensor, index: Tensor) -> Tensor:
         lengths = text_lengths(index)
-        pooled, column = [], 0
-        for width, maps in zip(self.widths, self.feature_maps, strict=True):
-            table = responses[:, column : column + width * maps]
+        ends = np.cumsum(np.multiply(self.widths, self.feature_maps))
+        tables = (
+            ops.split(responses, ends[:-1].tolist(), axis=1)
+            if ends[1:].any()
+            else [responses]
+        )
+        pooled = []
+        for width, maps, table in zip(
+            self.widths, self.feature_maps, tables, strict=True
+        ):
             table = ops.reshape(table, [-1, maps])  # [distinct * width, maps]
-            column += width * maps
-
             padded = ops.pad(index, [[0, 0], [width - 1, width - 1]]) * width
             starts, windows = pack(leading(lengths + (width - 1), ops.shape(padded)[1]))
             words = ops.pad(ops.reshape(padded, [-1]), [[0, width]])

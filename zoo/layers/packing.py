@@ -4,11 +4,14 @@ from typing import NamedTuple
 
 from keras import ops
 
-from zoo.primitives import Tensor, gather, select, shapes_are_static
+from zoo.primitives import Tensor, gather, select, shapes_are_static, weighted_sums
+
+# Segment ops skip it under TensorFlow, XLA, LiteRT and JAX alike.
+OUTSIDE = -1
 
 
 class Groups(NamedTuple):
-    """Positions sorted into `count` groups. Those of group `count` are left out.
+    """Positions sorted into `count` groups. Those that are `OUTSIDE` are left out.
 
     Attributes:
         ids: `[positions]`, the group of each.
@@ -21,7 +24,7 @@ class Groups(NamedTuple):
     @classmethod
     def of_grid(cls, mask: Tensor, groups: Tensor, count: Tensor) -> "Groups":
         """The flattened positions of a grid, in `groups` where `mask` is true."""
-        return cls(ops.reshape(ops.where(mask, groups, count), [-1]), count)
+        return cls(ops.reshape(ops.where(mask, groups, OUTSIDE), [-1]), count)
 
     @classmethod
     def of_rows(cls, mask: Tensor) -> "Groups":
@@ -31,22 +34,23 @@ class Groups(NamedTuple):
 
     def sum(self, values: Tensor) -> Tensor:
         """`[positions, ...]` to `[count, ...]`."""
-        return ops.segment_sum(values, self.ids, self.count + 1)[:-1]
+        return ops.segment_sum(values, self.ids, self.count)
 
     def weighted_sum(self, table: Tensor, rows: Tensor, weights: Tensor) -> Tensor:
         """`[count, dimensions]`: sums of `table[rows] * weights`."""
-        return self.sum(gather(table, rows) * weights[:, None])
+        return weighted_sums(table, rows, weights, self.ids, self.count)
 
     def max(self, values: Tensor) -> Tensor:
         """`[positions, ...]` to `[count, ...]`; the lowest float for an empty group."""
-        return ops.segment_max(values, self.ids, self.count + 1)[:-1]
+        return ops.segment_max(values, self.ids, self.count)
 
     def softmax(self, scores: Tensor) -> Tensor:
         """`[positions]` weights that sum to 1 in each group, and are 0 outside."""
-        peaks = ops.segment_max(ops.stop_gradient(scores), self.ids, self.count + 1)
-        powers = ops.exp(scores - gather(peaks, self.ids))
-        totals = ops.segment_sum(powers, self.ids, self.count + 1)
-        return ops.where(self.ids < self.count, powers / gather(totals, self.ids), 0.0)
+        ids, count = self.ids - OUTSIDE, self.count + 1
+        peaks = ops.segment_max(ops.stop_gradient(scores), ids, count)
+        powers = ops.exp(scores - gather(peaks, ids))
+        totals = ops.segment_sum(powers, ids, count)
+        return ops.where(ids > 0, powers / gather(totals, ids), 0.0)
 
 
 def pack(mask: Tensor) -> tuple[Tensor, Groups]:
@@ -59,7 +63,7 @@ def pack(mask: Tensor) -> tuple[Tensor, Groups]:
     index = select(mask)
     row = index // width
     if shapes_are_static():
-        row = ops.where(gather(mask, index), row, rows)
+        row = ops.where(gather(mask, index), row, OUTSIDE)
     return index, Groups(row, rows)
 
 

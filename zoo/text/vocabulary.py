@@ -39,8 +39,10 @@ class IdTable(NamedTuple):
     def build(cls, keys: np.ndarray, ids: np.ndarray, missing: int) -> "IdTable":
         """Of equal keys the first wins; an absent key gives `missing`."""
         keys, firsts = np.unique(keys, return_index=True)
-        slots, order = KeyIndex.build(keys)
-        return cls(slots, np.r_[missing, ids[firsts[order]]].astype("int32"))
+        index, slots = KeyIndex.build(keys)
+        by_slot = np.full(len(index.keys), missing, "int32")
+        by_slot[slots] = ids[firsts]
+        return cls(index, by_slot)
 
     def find(self, keys: tf.Tensor) -> tf.Tensor:
         """The id of each key in a vector."""

@@ -17,6 +17,13 @@ _BETAS = (0.9, 0.999)
 def _merge_repeated_rows(gradient: Any) -> Any:
     if not isinstance(gradient, tf.IndexedSlices):
         return gradient
+    # Most tables are read at the output of `distinct`, which has no repeats.
+    if not tf.executing_eagerly():
+        source = gradient.indices
+        while source.op.type in ("Reshape", "Identity"):
+            source = source.op.inputs[0]
+        if source.op.type == "Unique" and source.value_index == 0:
+            return gradient
     rows, index = tf.unique(gradient.indices)
     values = tf.math.unsorted_segment_sum(gradient.values, index, tf.size(rows))
     return tf.IndexedSlices(values, rows, gradient.dense_shape)
@@ -80,6 +87,12 @@ class RowSparse(keras.optimizers.Optimizer):
 
         if not slots:
             self._subtract(variable, rows, gradient * rate)
+        elif self.rule == "adagrad" and rows is not None:
+            # Several times faster than the fused kernel on short rows.
+            squares = tf.gather(slots[0], rows) + gradient * gradient
+            slots[0].scatter_update(tf.IndexedSlices(squares, rows))
+            steps = rate * gradient / (tf.sqrt(squares) + _EPSILON["adagrad"])
+            self._subtract(variable, rows, steps)
         elif self.rule == "adam":
             self._adam(variable, slots, gradient, rows, rate)
         else:
