@@ -2,6 +2,7 @@
 
 from zoo.errors import UserError
 from zoo.models.architecture import Architecture, Attention
+from zoo.models.bert import BERT
 from zoo.models.classifier import TextClassifier
 from zoo.models.dmn import DMN
 from zoo.models.fasttext import FASTTEXT
@@ -15,6 +16,7 @@ ARCHITECTURES: dict[str, Architecture] = {
     "rcnn": RCNN,
     "han": HAN,
     "dmn": DMN,
+    "bert": BERT,
 }
 
 
