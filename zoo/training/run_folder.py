@@ -1,19 +1,30 @@
 """The folder that a training run leaves."""
 
+import contextlib
+import dataclasses
 import importlib.metadata
 import json
 import os
 import platform
+import shutil
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from zoo.atomic import atomic_path
 from zoo.data.examples import Examples
 from zoo.errors import UserError
 from zoo.evaluation.metrics import evaluate_model, measure
+from zoo.evaluation.report import write_report
+from zoo.evaluation.review import Review
+from zoo.model_info import ModelInfo
+from zoo.predictor import predict_examples
+from zoo.training.tensorboard_logs import SUMMARY, set_logs_aside, write_summary
 from zoo.training.trainer import Run
 
 _PACKAGES = ("keras-text-zoo", "tensorflow", "keras")
+_EARLIER_LOGS = "logs.previous"
 
 
 def claim_folder(out: str | os.PathLike[str], overwrite: bool) -> Path:
@@ -25,6 +36,7 @@ def claim_folder(out: str | os.PathLike[str], overwrite: bool) -> Path:
             "--overwrite (overwrite=True in Python)."
         )
     (out / "logs").mkdir(parents=True, exist_ok=True)
+    set_logs_aside(out / "logs", out / _EARLIER_LOGS)
     return out
 
 
@@ -38,28 +50,60 @@ def environment() -> dict[str, Any]:
     }
 
 
-def write_run(run: Run, out: Path, test: Examples | None = None) -> dict[str, Any]:
-    """Write `model.keras` and `metrics.json`; return what the latter holds."""
-    model = run.model
-    model.save(out / "model.keras")
-    metrics: dict[str, Any] = {"model": model.info.architecture}
+@dataclasses.dataclass
+class _Answered:
+    """A predictor that repeats its answers, so that test data is scored once."""
+
+    info: ModelInfo
+    probabilities: np.ndarray
+
+    def predict(self, x: Any) -> np.ndarray:
+        return self.probabilities
+
+
+def _assess(run: Run, test: Examples | None) -> tuple[dict[str, Any], Review | None]:
+    """What `metrics.json` holds, and the test answers, or else the validation ones."""
+    info, review = run.model.info, None
+    metrics: dict[str, Any] = {"model": info.architecture}
     metrics["validation"] = metrics["test"] = None
     if run.validation.labels:
-        probabilities = run.validation_probabilities
-        metrics["validation"] = measure(
-            model.info, probabilities, run.validation.labels
-        )
+        answers = run.validation_probabilities
+        scores = metrics["validation"] = measure(info, answers, run.validation.labels)
+        review = Review("validation", info, run.validation, answers, scores)
     if test:
-        metrics["test"] = evaluate_model(model, test)
+        answers = predict_examples(run.model, test)
+        scores = metrics["test"] = evaluate_model(_Answered(info, answers), test)
+        review = Review("test", info, test, answers, scores)
     metrics |= {
-        "min_score": model.info.min_score,
+        "min_score": info.min_score,
         "best_epoch": run.best_epoch,
         "seconds": round(run.seconds, 2),
         "history": run.history,
         "settings": run.settings.flat(),
         "environment": environment(),
     }
-    with atomic_path(out / "metrics.json") as draft:
+    return metrics, review
+
+
+def write_run(run: Run, out: Path, test: Examples | None = None) -> dict[str, Any]:
+    """Write the model, `metrics.json`, the report and the logs; return the metrics.
+
+    An earlier run's files are replaced only once all the new ones are written.
+    """
+    model_path = out / "model.keras"
+    replacing = model_path.exists()
+    with contextlib.ExitStack() as drafts:
+
+        def draft(path: Path) -> Path:
+            return drafts.enter_context(atomic_path(path))
+
+        # With nothing to protect, the model is kept even if a later step fails.
+        run.model.save(draft(model_path) if replacing else model_path)
+        metrics, review = _assess(run, test)
         text = json.dumps(metrics, indent=2, ensure_ascii=False, default=str)
-        draft.write_text(text + "\n", "utf-8")
+        draft(out / "metrics.json").write_text(text + "\n", "utf-8")
+        write_report(draft(out / "report.html"), run.model, metrics, review)
+        write_summary(draft(out / "logs" / SUMMARY), run.model, metrics, review)
+    if replacing:
+        shutil.rmtree(out / _EARLIER_LOGS, ignore_errors=True)
     return metrics

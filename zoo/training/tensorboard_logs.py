@@ -1,0 +1,124 @@
+"""What TensorBoard shows of a finished run, beside the curves of Keras's callback."""
+
+import re
+import shutil
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import tensorflow as tf
+from tensorboard.plugins import projector
+from tensorboard.plugins.hparams import api as hp
+
+from zoo.evaluation.review import Review
+from zoo.models.classifier import TextClassifier
+from zoo.text.vocabulary import SPECIAL_TOKENS
+
+SUMMARY = "summary"
+# The first two are Keras's. Anything else under `logs/` is the user's.
+_FOLDERS = ("train", "validation", SUMMARY)
+_SCORES = ("accuracy", "macro_f1", "micro_f1", "calibration_error")
+_MISTAKES = 50
+_MISTAKE_CHARACTERS = 500
+_PROJECTOR_WORDS = 5_000
+_ASCII_SYMBOL = re.compile(r"[!-/:-@\[-`{-~]")
+
+
+def set_logs_aside(logs: Path, aside: Path) -> None:
+    """Move an earlier run's logs out of `logs`, where they would join a new run's."""
+    earlier = [logs / name for name in _FOLDERS if (logs / name).is_dir()]
+    # Logs with no summary are of a failed run; those of the last good one are kept.
+    if aside.exists() and logs / SUMMARY not in earlier:
+        for folder in earlier:
+            shutil.rmtree(folder)
+    elif earlier:
+        shutil.rmtree(aside, ignore_errors=True)
+        aside.mkdir()
+        for folder in earlier:
+            shutil.move(folder, aside)
+
+
+def _literal(value: Any) -> str:
+    """One line that Markdown and HTML both leave as it is."""
+    line = " ".join(str(value).encode("utf-8", "replace").decode().split())
+    return _ASCII_SYMBOL.sub(lambda symbol: f"&#{ord(symbol[0])};", line)
+
+
+def _table(header: list[Any], rows: Iterable[Iterable[Any]]) -> str:
+    first, *rest = (f"| {' | '.join(map(_literal, row))} |" for row in [header, *rows])
+    return "\n".join([first, "|" + "---|" * len(header), *rest])
+
+
+def _confusion_table(review: Review) -> str:
+    labels, counts = review.matrix()
+    # Columns go by number, since twenty names do not fit across a page.
+    rows = (
+        [f"{number}. {label}", *(count or "" for count in row)]
+        for number, (label, row) in enumerate(zip(labels, counts, strict=True), 1)
+    )
+    corner = f"true (rows) by given; {len(labels)} of {len(review.labels)} labels"
+    return _table([corner, *range(1, len(labels) + 1)], rows)
+
+
+def _mistakes_table(review: Review) -> str:
+    def clipped(text: str) -> str:
+        return text[:_MISTAKE_CHARACTERS] + "…" * (len(text) > _MISTAKE_CHARACTERS)
+
+    rows = (
+        [f"{x.score:.3f}", x.given, ", ".join(x.true), *map(clipped, x.texts)]
+        for x in review.mistakes(_MISTAKES)
+    )
+    return _table(["score", "given", "true", *review.info.inputs], rows)
+
+
+def _write_projector(folder: Path, model: TextClassifier) -> None:
+    """The vectors of the vocabulary's first words, which are its commonest."""
+    layers = {layer.name: layer for layer in model.encoder.layers}
+    table = getattr(layers.get("embedding"), "embeddings", None)
+    rows = slice(len(SPECIAL_TOKENS), len(SPECIAL_TOKENS) + _PROJECTOR_WORDS)
+    words = model.vectorizer.get_vocabulary()[rows]
+    if table is None or not words:
+        return
+    vectors = np.asarray(table[rows])[: len(words)]
+    np.savetxt(folder / "vectors.tsv", vectors, "%.4g", "\t")
+    # A blank line would be skipped, and shift every later word.
+    lines = (word if word.split() == [word] else ascii(word) for word in words)
+    (folder / "words.tsv").write_text("\n".join(lines) + "\n", "utf-8", "replace")
+    config = projector.ProjectorConfig()
+    config.embeddings.add(
+        tensor_name="words",
+        tensor_path="vectors.tsv",
+        tensor_shape=vectors.shape,
+        metadata_path="words.tsv",
+    )
+    projector.visualize_embeddings(str(folder), config)
+
+
+def write_summary(
+    folder: Path, model: TextClassifier, metrics: dict[str, Any], review: Review | None
+) -> None:
+    """Write settings and scores for HParams, confusions, mistakes and the projector."""
+    settings = {"model": metrics["model"], **metrics["settings"]}
+    scores = {
+        f"{split}/{name}": metrics[split][name]
+        for split in ("validation", "test")
+        for name in _SCORES
+        if metrics[split]
+    }
+    step = metrics["best_epoch"] - 1  # Keras counts epochs from 0.
+    writer = tf.summary.create_file_writer(str(folder))
+    with writer.as_default(step):
+        hp.hparams(
+            {
+                name: value if isinstance(value, int | float) else str(value)
+                for name, value in settings.items()
+            }
+        )
+        for name, value in (scores | {"seconds": metrics["seconds"]}).items():
+            tf.summary.scalar(name, value)
+        if review:
+            tf.summary.text(f"{review.split}/confusion", _confusion_table(review))
+            tf.summary.text(f"{review.split}/mistakes", _mistakes_table(review))
+    writer.close()
+    _write_projector(folder, model)
