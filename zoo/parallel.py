@@ -9,7 +9,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 # Each thread holds one batch in memory, and TensorFlow has threads of its own.
-_MOST_THREADS = 8
+THREADS = min(os.cpu_count() or 1, 8)
 
 
 def thread_map(
@@ -18,5 +18,5 @@ def thread_map(
     """`[function(item) for item in items]`, in threads."""
     if len(items) <= 1:
         return [function(item) for item in items]
-    with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as pool:
+    with ThreadPoolExecutor(THREADS) as pool:
         return list(pool.map(function, items))

@@ -5,6 +5,8 @@ where a shape cannot depend on data, they keep every position and the results of
 the networks stay the same.
 """
 
+import functools
+import threading
 from collections.abc import Callable
 from typing import Any
 
@@ -76,6 +78,18 @@ def trace(function: Callable, *specs: Any) -> Callable:
     Keras's source would take longer than most training runs' first epoch.
     """
     return tf.function(function, autograph=False).get_concrete_function(*specs)
+
+
+def traced_on_first_use(function: Callable, *specs: Any) -> Callable:
+    """`trace`, put off until needed; a plain function, which Keras does not track."""
+    graph, lock = functools.cache(lambda: trace(function, *specs)), threading.Lock()
+
+    def call(*args: Tensor) -> Any:
+        with lock:
+            traced = graph()
+        return traced(*args)
+
+    return call
 
 
 def pad_rows(values: Tensor, bounds: Tensor) -> Tensor:

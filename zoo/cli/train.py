@@ -1,5 +1,6 @@
 """`zoo train`."""
 
+import inspect
 import json
 from pathlib import Path
 from typing import Annotated
@@ -9,6 +10,7 @@ import typer
 from zoo.cli import options
 from zoo.cli.scores import summary_line
 from zoo.console import notify
+from zoo.errors import UserError
 
 
 def print_run(out: Path) -> None:
@@ -83,5 +85,9 @@ def train(
         "label_separator": label_separator,
         "encoding": encoding,
     }
-    api.train(data or SAMPLE_PATH, **arguments | settings)
+    for name in settings.keys() & inspect.signature(api.train).parameters.keys():
+        raise UserError(
+            f"{name} is not a setting; see `zoo list` and `zoo train --help`."
+        )
+    api.train(data or SAMPLE_PATH, **arguments, **settings)
     print_run(out)

@@ -25,6 +25,7 @@ class AnswerOutput(Output):
         answers: The words of each label.
         multi_label: Whether each label has its own sigmoid.
         gate_loss: `"softmax"` or `"sigmoid"` to learn from supporting facts.
+        end_of_passes: Whether the memory has an end-of-passes fact to teach.
         gate_only_steps: The first steps of training use the gates' loss alone.
     """
 
@@ -34,6 +35,7 @@ class AnswerOutput(Output):
         answers: Sequence[Sequence[str]],
         multi_label: bool = False,
         gate_loss: str | None = None,
+        end_of_passes: bool = True,
         gate_only_steps: int = 0,
         **kwargs: Any,
     ) -> None:
@@ -42,6 +44,7 @@ class AnswerOutput(Output):
         self.answers = [list(answer) for answer in answers]
         self.multi_label = multi_label
         self.gate_loss = gate_loss
+        self.end_of_passes = end_of_passes
         self.gate_only_steps = gate_only_steps
         self.num_classes = len(answers)
 
@@ -85,6 +88,8 @@ class AnswerOutput(Output):
         wanted = ops.pad(supporting, [[0, 0], [0, passes]], constant_values=-1)
         wanted = wanted[:, :passes]
         counted = ops.pad(wanted, [[0, 0], [1, 0]])[:, :-1] >= 0
+        if not self.end_of_passes:
+            counted = wanted >= 0
         # A fact past the byte limit, or a text with none marked, teaches nothing.
         counted &= (wanted < end) & (wanted[:, :1] >= 0)
         truth = ops.one_hot(ops.where(wanted < 0, end, wanted), ops.shape(scores)[2])

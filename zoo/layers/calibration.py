@@ -1,13 +1,15 @@
 """The head: logits to probabilities that can be taken at their word."""
 
 import functools
+from collections.abc import Sequence
 from typing import Any
 
 import keras
+import numpy as np
 from keras import ops
 
 from zoo.layers.configurable import ConfigurableLayer
-from zoo.primitives import Tensor
+from zoo.primitives import Tensor, gather
 from zoo.text.vocabulary import UNKNOWN_ID
 
 # Enough to keep the order of the labels.
@@ -24,16 +26,25 @@ class Calibration(ConfigurableLayer):
     Args:
         num_classes: The number of labels.
         vocabulary_size: Ids from here up are not words.
+        punctuation: Nor are these ids.
         multi_label: Whether each label has its own sigmoid.
     """
 
     def __init__(
-        self, num_classes: int, vocabulary_size: int, multi_label: bool, **kwargs: Any
+        self,
+        num_classes: int,
+        vocabulary_size: int,
+        punctuation: Sequence[int],
+        multi_label: bool,
+        **kwargs: Any,
     ) -> None:
         super().__init__(**kwargs)
         self.num_classes = num_classes
         self.vocabulary_size = vocabulary_size
         self.multi_label = multi_label
+        self.punctuation = tuple(punctuation)
+        self._is_word = np.ones(vocabulary_size + 1, "int8")
+        self._is_word[[0, *punctuation, vocabulary_size]] = 0
         fixed = functools.partial(self.add_weight, trainable=False)
         self.scale = fixed((), "ones", name="scale")
         self.shift = fixed((num_classes,), "zeros", name="shift")
@@ -42,11 +53,12 @@ class Calibration(ConfigurableLayer):
 
     def _trust(self, ids: Tensor) -> Tensor:
         """`[texts, 1]`, from `_LEAST_TRUST` to 1."""
-        words = ops.where(ids < self.vocabulary_size, ids, 0)
-        total, known = (
-            ops.sum(ops.cast(words > last, "float32"), axis=1, keepdims=True)
-            for last in (0, UNKNOWN_ID)
+        is_word = gather(self._is_word, ops.minimum(ids, self.vocabulary_size))
+        total, unknown = (
+            ops.sum(ops.cast(flags, "float32"), axis=1, keepdims=True)
+            for flags in (is_word, ops.equal(ids, UNKNOWN_ID))
         )
+        known = total - unknown
         share = (known + 1e-6) / (ops.maximum(total, 1) * self.familiar_share + 1e-6)
         return ops.clip(share * share, _LEAST_TRUST, 1.0)
 

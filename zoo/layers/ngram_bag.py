@@ -1,6 +1,7 @@
 """A weighted sum of the vectors of a text's words and hashed n-grams."""
 
 import functools
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import keras
@@ -16,6 +17,7 @@ from zoo.text.token_ids import TokenIds, batches_by_length
 from zoo.text.vocabulary import UNKNOWN_ID
 
 _NGRAM_MULTIPLIER = 116049371  # As in fastText.
+_LONGEST_SHORT_ROW = 16
 
 
 class NgramHasher(NamedTuple):
@@ -26,10 +28,10 @@ class NgramHasher(NamedTuple):
     buckets: int
     has_characters: bool
 
-    def __call__(self, ids: Tensor) -> tuple[Tensor, Tensor]:
+    def __call__(self, ids: Tensor, number: Callable) -> tuple[Tensor, Tensor]:
         """Every feature of a batch, and the text that each is in.
 
-        A feature is a word's id, or a bucket plus `vocabulary_size`. An n-gram that
+        A feature is a word's id, or the `number` of an n-gram's bucket. One that
         would run past the end of its text is `OUTSIDE`.
         """
         ids = ops.pad(ids, [[0, 0], [0, 1]])
@@ -53,13 +55,16 @@ class NgramHasher(NamedTuple):
             gram = gram * _NGRAM_MULTIPLIER + last
             hashes.append(gram)
             owners.append(owner)
-        buckets = [part % self.buckets + self.vocabulary_size for part in hashes]
+        buckets = [number(part % self.buckets) for part in hashes]
         return ops.concatenate([words, *buckets]), ops.concatenate(
             [packed.ids, *owners]
         )
 
     def document_counts(self, texts: TokenIds) -> tuple[np.ndarray, np.ndarray]:
-        """The features that occur, sorted, and how many texts have each."""
+        """The features that occur, sorted, and how many texts have each.
+
+        Buckets are numbered from `vocabulary_size`.
+        """
         batches = batches_by_length(texts.lengths, 1 << 19, 1 << 15)
         found = thread_map(functools.partial(self._count_batch, texts), batches)
         # Sorting packed pairs is several times faster than an argsort.
@@ -69,7 +74,8 @@ class NgramHasher(NamedTuple):
 
     def _count_batch(self, texts: TokenIds, rows: np.ndarray) -> np.ndarray:
         ids = ops.convert_to_tensor(texts.take(rows).padded())
-        features, owners = map(np.asarray, self(ids))
+        found = self(ids, lambda buckets: buckets + self.vocabulary_size)
+        features, owners = map(np.asarray, found)
         pairs = np.sort((features.astype("int64") << 32 | owners)[owners != OUTSIDE])
         features = pairs[np.diff(pairs, prepend=-1) > 0] >> 32
         starts = np.flatnonzero(np.diff(features, prepend=-1))
@@ -85,9 +91,10 @@ class NgramBag(ConfigurableLayer):
         ngrams: The longest word n-gram.
         buckets: The range that n-grams are hashed into.
         has_characters: Whether ids include character n-grams.
-        weighting: `"mean"` of the known features, or `"tfidf"`: sublinear counts
-            times `idf`, scaled to unit length. There unknown features count
-            towards the length, so unfamiliar text gives a short vector.
+        weighting: `"mean"` of the known features; `"idf"` for each occurrence; or
+            `"tfidf"`, sublinear counts times `idf`. The last two are scaled to unit
+            length. Unknown features count towards it, so that unfamiliar text
+            gives a short vector.
         kept_buckets: If given, only this many buckets have a row; see `fitted`.
     """
 
@@ -120,7 +127,7 @@ class NgramBag(ConfigurableLayer):
             (rows, embedding_dim), "zeros", name="embeddings"
         )
         fixed = functools.partial(self.add_weight, trainable=False)
-        if weighting == "tfidf":
+        if weighting != "mean":
             self.idf = fixed((rows,), "ones", name="idf")
         if kept_buckets is not None:
             self.keys = fixed((1 + slots,), "zeros", "int32", name="keys")
@@ -147,7 +154,7 @@ class NgramBag(ConfigurableLayer):
         bag = cls(**hasher._asdict(), kept_buckets=len(kept), **kwargs)
         bag.keys.assign(index.keys)
         bag.multipliers.assign(index.multipliers)
-        if bag.weighting == "tfidf":
+        if bag.weighting != "mean":
             row_counts = np.zeros(bag.idf.shape)
             row_counts[features[:words]] = counts[:words]
             row_counts[UNKNOWN_ID] = 0
@@ -155,38 +162,43 @@ class NgramBag(ConfigurableLayer):
             bag.idf.assign(1 + np.log((1 + len(texts)) / (1 + row_counts)))
         return bag
 
-    def _rows(self, features: Tensor) -> Tensor:
-        """Each feature's row; that of the unknown word for a bucket with none."""
+    def _bucket_rows(self, buckets: Tensor) -> Tensor:
+        """Each bucket's row; that of the unknown word for a bucket with none."""
         if self.kept_buckets is None:
-            return features
-        buckets = features - self.vocabulary_size
+            return buckets + self.vocabulary_size
         slots = KeyIndex(self.keys, self.multipliers).find(buckets)
-        rows = ops.where(slots > 0, slots + (self.vocabulary_size - 1), UNKNOWN_ID)
-        return ops.where(buckets < 0, features, rows)
+        has_row = ops.minimum(slots, 1)
+        return slots + has_row * (self.vocabulary_size - 1 - UNKNOWN_ID) + UNKNOWN_ID
 
-    def call(self, ids: Tensor) -> Tensor:
+    def _weights(self, rows: Tensor, texts: Groups) -> tuple[Tensor, Tensor]:
+        """Each feature's weight, and what to divide each text's sum by."""
+        known = ops.cast(ops.not_equal(rows, UNKNOWN_ID), "float32")
+        if self.weighting == "mean":
+            return known, texts.sum(known)
+        weights = gather(self.idf, rows)
+        squares = weights * weights
+        if self.weighting == "tfidf":
+            keys = ops.cast(texts.ids, "int64") * 2**31 + ops.cast(rows, "int64")
+            count = (occurrences(keys) - 1) * known + 1
+            # Each of a feature's occurrences carries an equal share of its weight.
+            weights *= (1 + ops.log(count)) / count
+            squares = weights * weights * count
+        return weights * known, ops.sqrt(texts.sum(squares))
+
+    def call(self, ids: Tensor, training: bool = False) -> Tensor:
         hasher = NgramHasher(
             self.vocabulary_size, self.ngrams, self.buckets, self.has_characters
         )
-        features, owners = hasher(ids)
-        rows, index = distinct(self._rows(features))
+        features, owners = hasher(ids, self._bucket_rows)
         texts = Groups(owners, ops.shape(ids)[0])
-        is_known = ops.cast(ops.not_equal(rows, UNKNOWN_ID), "float32")
-        weights = known = gather(is_known, index)
-
-        if self.weighting == "tfidf":
-            keys = ops.cast(owners, "int64") * 2**31 + ops.cast(index, "int64")
-            count = (occurrences(keys) - 1) * known + 1
-            # Each of a feature's occurrences carries an equal share of its weight.
-            weights = (
-                gather(gather(self.idf, rows), index) * (1 + ops.log(count)) / count
-            )
-            total = ops.sqrt(texts.sum(weights * weights * count))
-            weights *= known
+        weights, totals = self._weights(features, texts)
+        # Finding repeats pays when rows are long or are about to be updated.
+        if training or self.embedding_dim > _LONGEST_SHORT_ROW:
+            rows, index = distinct(features)
         else:
-            total = texts.sum(weights)
-        vectors = texts.weighted_sum(gather(self.embeddings, rows), index, weights)
-        return vectors / total[:, None]
+            rows, index = features, ops.arange(ops.shape(features)[0], dtype="int32")
+        sums = texts.weighted_sum(gather(self.embeddings, rows), index, weights)
+        return sums / totals[:, None]
 
-    def compute_output_spec(self, ids: Tensor) -> Tensor:
+    def compute_output_spec(self, ids: Tensor, training: bool = False) -> Tensor:
         return keras.KerasTensor((ids.shape[0], self.embedding_dim))

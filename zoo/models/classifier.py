@@ -1,8 +1,8 @@
 """The model that every builder returns: text in, probabilities out."""
 
-import functools
 import importlib
-from collections.abc import Callable, Mapping, Sequence
+import unicodedata
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import keras
@@ -15,7 +15,7 @@ from zoo.layers.calibration import Calibration
 from zoo.layers.outputs import Output
 from zoo.model_info import FORMAT_VERSION, INPUT_NAMES, ModelInfo, check_format
 from zoo.parallel import thread_map
-from zoo.primitives import Tensor, trace
+from zoo.primitives import Tensor, traced_on_first_use
 from zoo.text.chunks import to_utf8
 from zoo.text.token_ids import TokenIds, batches_by_length
 from zoo.text.vectorizer import Vectorizer
@@ -66,6 +66,7 @@ class TextClassifier(keras.Model):
         calibration = Calibration(
             len(labels),
             vectorizer.vocabulary_size(),
+            _punctuation_ids(vectorizer),
             output_layer.multi_label,
             name="probabilities",
         )
@@ -96,7 +97,8 @@ class TextClassifier(keras.Model):
             inputs=list(texts),
             max_bytes=vectorizer.max_bytes,
         )
-        self._graphs = _Graphs(self)
+        specs = [tf.TensorSpec([None, None], "int32")] * len(texts)
+        self._forward = traced_on_first_use(self._logits_and_probabilities, *specs)
 
     @property
     def labels(self) -> list[str]:
@@ -109,7 +111,11 @@ class TextClassifier(keras.Model):
 
     def probabilities_from_ids(self, *ids: Tensor) -> Tensor:
         """The model without its vectorizer."""
-        return self.calibration(self.logits_from_ids(*ids), ids[0])
+        return self._logits_and_probabilities(*ids)[1]
+
+    def _logits_and_probabilities(self, *ids: Tensor) -> tuple[Tensor, Tensor]:
+        logits = self.logits_from_ids(*ids)
+        return logits, self.calibration(logits, ids[0])
 
     def text_columns(self, x: Any) -> list[Any]:
         """One collection of strings for each text input."""
@@ -153,7 +159,7 @@ class TextClassifier(keras.Model):
         batch_size: int | None = None,
     ) -> np.ndarray:
         """Probabilities, or uncalibrated logits, of texts from `vectorizer.encode`."""
-        forward, classes = self._graphs.forward, len(self.info.labels)
+        forward, classes = self._forward, len(self.info.labels)
         results = np.empty((len(ids[0]), classes), "float32")
 
         def run(rows: np.ndarray) -> None:
@@ -178,6 +184,9 @@ class TextClassifier(keras.Model):
 
     def fit(self, x: Any = None, y: Any = None, *args: Any, **kwargs: Any) -> Any:
         """Keras's `fit`, which here also takes lists and NumPy strings."""
+        if isinstance(kwargs.get("validation_data"), tuple | list):
+            texts, *targets = kwargs["validation_data"]
+            kwargs["validation_data"] = (self._feed(texts), *map(_targets, targets))
         return super().fit(self._feed(x), _targets(y), *args, **kwargs)
 
     def evaluate(self, x: Any = None, y: Any = None, *args: Any, **kwargs: Any) -> Any:
@@ -207,7 +216,9 @@ class TextClassifier(keras.Model):
     def from_config(
         cls, config: dict[str, Any], custom_objects: Any = None
     ) -> "TextClassifier":
-        importlib.import_module("zoo.models.registry")  # Registers every layer.
+        # Importing registers every layer, and the optimiser of a checkpoint.
+        importlib.import_module("zoo.models.registry")
+        importlib.import_module("zoo.training.fitting")
         config = dict(config)
         check_format(config.pop("format_version"))
         for part in ("vectorizer", "encoder", "output_layer"):
@@ -215,23 +226,13 @@ class TextClassifier(keras.Model):
         return cls(**config)
 
 
+def _punctuation_ids(vectorizer: Vectorizer) -> list[int]:
+    return [
+        token_id
+        for token_id, token in enumerate(vectorizer.get_vocabulary())
+        if len(token) == 1 and unicodedata.category(token).startswith("P")
+    ]
+
+
 def _targets(y: Any) -> Any:
     return np.asarray(y) if isinstance(y, list | tuple) else y
-
-
-class _Graphs:
-    """A classifier's inference graph, traced on first use and unseen by Keras."""
-
-    def __init__(self, model: TextClassifier) -> None:
-        self._model = model
-
-    @functools.cached_property
-    def forward(self) -> Callable:
-        """Ids to `(logits, probabilities)`."""
-
-        def both(*ids: Tensor) -> tuple[Tensor, Tensor]:
-            logits = self._model.logits_from_ids(*ids)
-            return logits, self._model.calibration(logits, ids[0])
-
-        specs = [tf.TensorSpec([None, None], "int32")] * len(self._model.info.inputs)
-        return trace(both, *specs)

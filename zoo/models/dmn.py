@@ -107,6 +107,7 @@ def build_dmn(
         answers,
         multi_label,
         gate_loss if supervise_gates else None,
+        end_of_passes,
         gate_only_steps,
         name="answer",
     )

@@ -27,7 +27,7 @@ def build_fasttext(
     embedding_dim: Count = 32,
     ngrams: Count = 2,
     buckets: Count | None = None,
-    weighting: Literal["mean", "tfidf"] = "mean",
+    weighting: Literal["mean", "idf", "tfidf"] = "mean",
     loss: Literal["softmax", "hierarchical"] = "softmax",
     min_ngram_count: Count = 1,
     max_ngrams: Count = 1_000_000,
@@ -46,7 +46,8 @@ def build_fasttext(
         embedding_dim: The length of each feature's vector.
         ngrams: The longest word n-gram.
         buckets: The range that n-grams are hashed into.
-        weighting: The paper's `"mean"`, or `"tfidf"`, which needs `corpus`.
+        weighting: The paper's `"mean"`, `"idf"`, or `"tfidf"`, which also damps
+            repeats. The last two need `corpus`.
         loss: `"hierarchical"` is a softmax over a Huffman tree.
         min_ngram_count: With `corpus`, the fewest texts an n-gram must be in.
         max_ngrams: With `corpus`, the most n-grams that get a row.
@@ -56,8 +57,8 @@ def build_fasttext(
     """
     if multi_label and loss == "hierarchical":
         raise UserError("Hierarchical softmax picks one label; it is not multi-label.")
-    if weighting == "tfidf" and corpus is None:
-        raise UserError('weighting="tfidf" needs corpus=vectorizer.encode(texts).')
+    if weighting != "mean" and corpus is None:
+        raise UserError(f"{weighting} needs corpus=vectorizer.encode(texts).")
 
     buckets = buckets or (_BUCKETS_WITHOUT if corpus is None else _BUCKETS_WITH_CORPUS)
     hasher = NgramHasher(

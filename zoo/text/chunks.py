@@ -9,15 +9,17 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 import tensorflow as tf
 
 from zoo.errors import UserError
-from zoo.parallel import thread_map
+from zoo.parallel import THREADS, thread_map
 
 SMALLEST_MAX_BYTES = 1 << 10
 LARGEST_MAX_BYTES = 1 << 16
-# Large enough for pieces to repeat, small enough to share among cores.
-_BLOCK_BYTES = 1 << 21
+# The larger a block, the more its pieces repeat.
+_BLOCK_BYTES = 1 << 23
 
 
 class Chunks(NamedTuple):
@@ -30,11 +32,8 @@ class Chunks(NamedTuple):
     """
 
     distinct: tf.Tensor
-    index: tf.Tensor
-    bounds: tf.Tensor
-
-
-CHUNKS_SPEC = Chunks(*(tf.TensorSpec([None], t) for t in ("string", "int32", "int32")))
+    index: Any
+    bounds: Any
 
 
 def chunk(texts: tf.Tensor, max_bytes: int) -> Chunks:
@@ -45,6 +44,15 @@ def chunk(texts: tf.Tensor, max_bytes: int) -> Chunks:
     owners = tf.cast(pieces.indices[:, 0], "int32")
     bounds = tf.searchsorted(owners, tf.range(tf.size(texts) + 1))
     return Chunks(*tf.unique(pieces.values), bounds)
+
+
+def _chunk_block(texts: list[bytes], max_bytes: int) -> Chunks:
+    """`chunk` outside a graph, where Arrow does it in half the time."""
+    cut = pc.binary_slice(pa.array(texts, pa.binary()), 0, max_bytes)
+    pieces = pc.split_pattern(cut, " ")
+    coded = pieces.values.dictionary_encode()
+    distinct = tf.constant(coded.dictionary.to_numpy(zero_copy_only=False), "string")
+    return Chunks(distinct, coded.indices.to_numpy(), pieces.offsets.to_numpy())
 
 
 def to_utf8(texts: Any) -> list[bytes]:
@@ -75,10 +83,12 @@ def _bytes(text: object, row: int) -> bytes:
     return text
 
 
-def split_blocks(texts: list[bytes]) -> list[list[bytes]]:
-    """Consecutive runs of texts of about equal size."""
-    totals = np.cumsum(np.fromiter(map(len, texts), "int64", len(texts)) + 1)
-    cuts = np.flatnonzero(np.diff(totals // _BLOCK_BYTES, prepend=-1)).tolist()
+def _split_blocks(texts: list[bytes], sizes: np.ndarray) -> list[list[bytes]]:
+    """Consecutive runs of texts of about equal size, as many for each thread."""
+    starts = np.cumsum(sizes + 1) - sizes - 1
+    total = int(sizes.sum()) + len(sizes)
+    count = THREADS * (total // (THREADS * _BLOCK_BYTES) + 1)
+    cuts = np.flatnonzero(np.diff(starts * count // max(total, 1), prepend=-1)).tolist()
     return [texts[i:j] for i, j in zip(cuts, [*cuts[1:], len(texts)], strict=False)]
 
 
@@ -99,13 +109,17 @@ class Corpus:
     @classmethod
     def of(cls, texts: Iterable[str], max_bytes: int | None = None) -> "Corpus":
         """Split `texts`; by default with room for twice nearly the longest."""
-        encoded = to_utf8(texts)
+        return cls.of_utf8(to_utf8(texts), max_bytes)
+
+    @classmethod
+    def of_utf8(cls, encoded: list[bytes], max_bytes: int | None) -> "Corpus":
+        """The same, from the output of `to_utf8`."""
         sizes = np.fromiter(map(len, encoded), "int64", len(encoded))
         if max_bytes is None:
             room = 2 * np.quantile(sizes, 0.999) if encoded else 0
             room = np.clip(room, SMALLEST_MAX_BYTES, LARGEST_MAX_BYTES)
             max_bytes = 1 << int(np.ceil(np.log2(room)))
         blocks = thread_map(
-            lambda block: chunk(tf.constant(block), max_bytes), split_blocks(encoded)
+            lambda block: _chunk_block(block, max_bytes), _split_blocks(encoded, sizes)
         )
         return cls(blocks, max_bytes, int(np.sum(sizes > max_bytes)))

@@ -1,9 +1,8 @@
 """The `TextVectorization` layer that every architecture shares."""
 
 import dataclasses
-import functools
 import itertools
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import keras
@@ -13,14 +12,12 @@ import tensorflow as tf
 from zoo.checking import Count, checked
 from zoo.errors import UserError
 from zoo.parallel import thread_map
-from zoo.primitives import pad_rows, trace
+from zoo.primitives import pad_rows, traced_on_first_use
 from zoo.text.chunks import (
-    CHUNKS_SPEC,
     SMALLEST_MAX_BYTES,
     Chunks,
     Corpus,
     chunk,
-    split_blocks,
     to_utf8,
 )
 from zoo.text.rules import Rules, RuleTable, resolve_rules
@@ -35,6 +32,8 @@ from zoo.text.vocabulary import (
 )
 
 MAX_BYTES_LIMIT = 1 << 24
+# A graph has the lower cost for each call, and a `Corpus` for each byte.
+_MOST_BYTES_FOR_A_GRAPH = 1 << 20
 _CHARACTER_BUCKETS = 1_073_741_789  # The largest prime below 2 ** 30.
 
 
@@ -86,7 +85,10 @@ class Vectorizer(keras.layers.TextVectorization):
 
     def _use(self, vocabulary: Vocabulary) -> None:
         self._vocabulary = vocabulary
-        self._encoders = _Encoders(self)
+        self._encode_few = traced_on_first_use(
+            lambda texts: self._encode_chunks(chunk(texts, self.max_bytes)),
+            tf.TensorSpec([None], "string"),
+        )
 
     def adapt(
         self, data: Any, batch_size: int | None = None, steps: int | None = None
@@ -171,13 +173,15 @@ class Vectorizer(keras.layers.TextVectorization):
 
     def encode(self, texts: Corpus | Iterable[str]) -> TokenIds:
         """The ids of any number of texts, without padding."""
-        if isinstance(texts, Corpus):
-            encode, blocks = self._encoders.of_chunks, texts.blocks
-        else:
-            encode = self._encoders.of_strings
-            blocks = [tf.constant(block) for block in split_blocks(to_utf8(texts))]
-        parts = [TokenIds(*map(np.asarray, ids)) for ids in thread_map(encode, blocks)]
-        return TokenIds.concatenate(parts)
+        if not isinstance(texts, Corpus):
+            encoded = to_utf8(texts)
+            if sum(map(len, encoded)) < _MOST_BYTES_FOR_A_GRAPH:
+                values, bounds = self._encode_few(tf.constant(encoded, "string"))
+                return TokenIds(values.numpy(), bounds.numpy())
+            texts = Corpus.of_utf8(encoded, self.max_bytes)
+        self._vocabulary.word_ids  # noqa: B018  Built once, and not by each thread.
+        blocks = thread_map(self._encode_chunks, texts.blocks)
+        return TokenIds.concatenate([TokenIds(*map(np.asarray, b)) for b in blocks])
 
     def encode_bytes(self, data: tf.Tensor) -> tf.Tensor:
         """`[1, ids + 1]` ids of one text as uint8, in ops that LiteRT has built in."""
@@ -221,25 +225,6 @@ class Vectorizer(keras.layers.TextVectorization):
 
     def load_assets(self, dir_path: str) -> None:
         """Read nothing: the vocabulary is in the config."""
-
-
-class _Encoders:
-    """A vectorizer's graphs, traced on first use; they hold its vocabulary."""
-
-    def __init__(self, vectorizer: Vectorizer) -> None:
-        self._encode = vectorizer._encode_chunks
-        self._max_bytes = vectorizer.max_bytes
-
-    @functools.cached_property
-    def of_chunks(self) -> Callable:
-        return trace(self._encode, CHUNKS_SPEC)
-
-    @functools.cached_property
-    def of_strings(self) -> Callable:
-        return trace(
-            lambda texts: self._encode(chunk(texts, self._max_bytes)),
-            tf.TensorSpec([None], "string"),
-        )
 
 
 @checked

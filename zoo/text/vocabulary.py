@@ -81,7 +81,7 @@ def _count_block(block: Chunks, table: RuleTable) -> tuple[Words, np.ndarray]:
     words, firsts = scan_strings(block.distinct, table)
     offsets = tf.gather(words.offsets, words.starts)
     pieces = tf.searchsorted(firsts, offsets, side="right").numpy() - 1
-    return words, np.bincount(block.index.numpy())[pieces]
+    return words, np.bincount(block.index)[pieces]
 
 
 def commonest_words(

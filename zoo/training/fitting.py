@@ -73,10 +73,10 @@ class Fitter:
             settings.momentum,
             settings.weight_decay,
             settings.clip_norm,
+            settings.epsilon,
         )
         self.optimizer.build(model.trainable_weights)
-        weights = model.trainable_weights if settings.refit else []
-        self._start = [(variable, variable.numpy()) for variable in weights]
+        self._start = self.snapshot() if settings.refit else []
         self._spec = tf.nest.map_structure(
             lambda array: tf.TensorSpec([None, *array.shape[1:]], array.dtype),
             batches.arrays(np.arange(1)),
@@ -173,16 +173,19 @@ class Fitter:
                 verbose=0,
             )
 
-    def refit(
-        self,
-        data: Encoded,
-        epochs: int,
-        callbacks: Sequence[keras.callbacks.Callback],
-    ) -> None:
-        """Start again from the first weights, without tracing again."""
-        for variable, value in self._start:
+    def snapshot(self) -> list[np.ndarray]:
+        """The trainable weights as they stand."""
+        return [variable.numpy() for variable in self.model.trainable_weights]
+
+    def restore(self, snapshot: list[np.ndarray]) -> None:
+        """Go back to a snapshot."""
+        for variable, value in zip(self.model.trainable_weights, snapshot, strict=True):
             variable.assign(value)
-        for slot in self.optimizer.variables:
-            if slot is not self.optimizer._learning_rate:
-                slot.assign(tf.zeros(slot.shape, slot.dtype))
-        self.fit(data, range(epochs), callbacks)
+
+    def restart(self) -> None:
+        """Go back to the first weights and a new optimiser, keeping the traced graph."""
+        self.restore(self._start)
+        for variable in self.optimizer.variables:
+            variable.assign(tf.zeros(variable.shape, variable.dtype))
+        if self.settings.schedule == "constant":
+            self.optimizer.learning_rate = self.settings.learning_rate

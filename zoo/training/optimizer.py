@@ -9,7 +9,7 @@ import tensorflow as tf
 Rule = Literal["sgd", "adagrad", "adadelta", "adam"]
 
 _SLOTS = {"sgd": 1, "adagrad": 1, "adadelta": 2, "adam": 2}
-_EPSILON = {"sgd": 0.0, "adagrad": 1e-8, "adadelta": 1e-6, "adam": 1e-7}
+_DEFAULT_EPSILON = {"sgd": 0.0, "adagrad": 1e-8, "adadelta": 1e-6, "adam": 1e-7}
 _RHO = 0.95
 _BETAS = (0.9, 0.999)
 
@@ -42,6 +42,7 @@ class RowSparse(keras.optimizers.Optimizer):
         momentum: For SGD.
         decay_rate: Decoupled weight decay, as in AdamW, on matrices and used rows.
         clip_norm: The limit on the length of all gradients together.
+        epsilon: Added to an adaptive rule's divisor.
     """
 
     def __init__(
@@ -51,6 +52,7 @@ class RowSparse(keras.optimizers.Optimizer):
         momentum: float = 0.0,
         decay_rate: float = 0.0,
         clip_norm: float | None = None,
+        epsilon: float | None = None,
         **kwargs: Any,
     ) -> None:
         super().__init__(learning_rate=learning_rate, **kwargs)
@@ -58,6 +60,7 @@ class RowSparse(keras.optimizers.Optimizer):
         self.momentum = momentum
         self.decay_rate = decay_rate
         self.clip_norm = clip_norm
+        self.epsilon = epsilon or _DEFAULT_EPSILON[rule]
 
     def build(self, variables: Sequence[keras.Variable]) -> None:
         if self.built:
@@ -91,17 +94,17 @@ class RowSparse(keras.optimizers.Optimizer):
             # Several times faster than the fused kernel on short rows.
             squares = tf.gather(slots[0], rows) + gradient * gradient
             slots[0].scatter_update(tf.IndexedSlices(squares, rows))
-            steps = rate * gradient / (tf.sqrt(squares) + _EPSILON["adagrad"])
+            steps = rate * gradient / (tf.sqrt(squares) + self.epsilon)
             self._subtract(variable, rows, steps)
         elif self.rule == "adam":
             self._adam(variable, slots, gradient, rows, rate)
         else:
             kernel, settings = {
                 "sgd": ("KerasMomentum", {"momentum": self.momentum}),
-                "adagrad": ("AdagradV2", {"epsilon": _EPSILON["adagrad"]}),
+                "adagrad": ("AdagradV2", {"epsilon": self.epsilon}),
                 "adadelta": (
                     "Adadelta",
-                    {"rho": _RHO, "epsilon": _EPSILON["adadelta"]},
+                    {"rho": _RHO, "epsilon": self.epsilon},
                 ),
             }[self.rule]
             settings |= {"var": variable.handle, "lr": rate, "grad": gradient}
@@ -135,7 +138,7 @@ class RowSparse(keras.optimizers.Optimizer):
                 lr=rate,
                 beta1=beta_1,
                 beta2=beta_2,
-                epsilon=_EPSILON["adam"],
+                epsilon=self.epsilon,
                 grad=gradient,
             )
             return
@@ -145,9 +148,9 @@ class RowSparse(keras.optimizers.Optimizer):
         mean.scatter_update(tf.IndexedSlices(means, rows))
         square.scatter_update(tf.IndexedSlices(squares, rows))
         rate *= tf.sqrt(1 - beta_2**step) / (1 - beta_1**step)
-        steps = rate * means / (tf.sqrt(squares) + _EPSILON["adam"])
+        steps = rate * means / (tf.sqrt(squares) + self.epsilon)
         self._subtract(variable, rows, steps)
 
     def get_config(self) -> dict[str, Any]:
-        names = ("rule", "momentum", "decay_rate", "clip_norm")
+        names = ("rule", "momentum", "decay_rate", "clip_norm", "epsilon")
         return super().get_config() | {name: getattr(self, name) for name in names}

@@ -96,21 +96,43 @@ def targets_of(
 
 @dataclasses.dataclass(frozen=True)
 class Prepared:
-    """An untrained model, its examples as arrays, and each label's weight."""
+    """An untrained model, its examples as arrays, and each label's weight.
+
+    Attributes:
+        model: The classifier.
+        data: The training examples.
+        validation_ids: Each text input of the validation examples.
+        everything: With `refit`, the training and validation examples together.
+        label_weights: Each label's weight in the loss.
+    """
 
     model: TextClassifier
     data: Encoded
+    validation_ids: list[TokenIds]
+    everything: Encoded
     label_weights: np.ndarray
 
 
+def _by_input(ids: TokenIds, inputs: int) -> list[TokenIds]:
+    """Undo the chaining of each input's texts into one corpus."""
+    if inputs == 1:
+        return [ids]
+    return [ids.take(rows) for rows in np.arange(len(ids)).reshape(inputs, -1)]
+
+
 def prepare(
-    examples: Examples, architecture: Architecture, settings: Settings
+    examples: Examples,
+    validation: Examples,
+    architecture: Architecture,
+    settings: Settings,
 ) -> Prepared:
-    """Tokenise `examples` once, and build the model around their vocabulary."""
+    """Tokenise once, and build the model around the vocabulary of what it will fit."""
     keras.utils.set_random_seed(settings.training.seed)
-    counts = count_labels(examples)
-    label_weights = weigh_labels(settings.training.class_weight, counts, examples)
-    columns = examples.text_columns()
+    refit = settings.training.refit and len(validation) > 0
+    fitted = examples + validation if refit else examples
+    counts = count_labels(fitted)
+    label_weights = weigh_labels(settings.training.class_weight, counts, fitted)
+    columns = fitted.text_columns()
     corpus = Corpus.of(itertools.chain(*columns), settings.text["max_bytes"])
     report_cut(corpus.cut, corpus.max_bytes)
     vectorizer = architecture.make_vectorizer(corpus, **settings.text)
@@ -119,9 +141,7 @@ def prepare(
     if arguments.get("vectors") is not None:
         arguments["vectors"] = vectors = WordVectors.load(arguments["vectors"])
         vectors.extend_vocabulary(vectorizer, settings.training.vector_words)
-    ids = [vectorizer.encode(corpus)]
-    if len(columns) > 1:
-        ids = [ids[0].take(rows) for rows in np.arange(len(ids[0])).reshape(2, -1)]
+    ids = _by_input(vectorizer.encode(corpus), len(columns))
 
     from_data = {
         "multi_label": examples.multi_label,
@@ -132,5 +152,11 @@ def prepare(
     wanted = keywords(architecture.build)
     arguments |= {name: value for name, value in from_data.items() if name in wanted}
     model = architecture.build(vectorizer, list(counts), **arguments)
-    targets = targets_of(examples, model.labels, label_weights)
-    return Prepared(model, Encoded(ids, targets), label_weights)
+
+    data = everything = Encoded(ids, targets_of(fitted, model.labels, label_weights))
+    if refit:
+        data = everything.take(np.arange(len(examples)))
+        held_out = everything.take(np.arange(len(examples), len(fitted))).ids
+    else:
+        held_out = [vectorizer.encode(c) for c in validation.text_columns() if c]
+    return Prepared(model, data, held_out, everything, label_weights)

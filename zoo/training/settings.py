@@ -32,12 +32,14 @@ class TrainingSettings:
         schedule: `"linear"` falls to zero over `epochs`.
         warmup: The share of a linear schedule that rises from zero.
         momentum: For `"sgd"`.
+        epsilon: Added to an adaptive rule's divisor.
         weight_decay: Decoupled, on matrices and on the rows that a batch uses.
         clip_norm: The limit on the length of the gradient.
         group_by_length: Batch texts of like length together.
         validation_split: The share held out; 0 for none.
         monitor: What picks the best epoch. `"loss"` is after calibration.
         patience: Stop after this many epochs without a better one.
+        min_gain: The least improvement that makes an epoch better.
         refit: Train again on all examples, for as many epochs as were best.
         calibrate: Fit the probabilities to the validation examples.
         class_weight: `"balanced"`, or a weight for each label that is named.
@@ -53,12 +55,14 @@ class TrainingSettings:
     schedule: Literal["constant", "linear"] = "constant"
     warmup: Share = 0.0
     momentum: Share = 0.0
+    epsilon: Positive | None = None
     weight_decay: NotNegative = 0.0
     clip_norm: Positive | None = None
     group_by_length: bool = False
     validation_split: Share = 0.1
     monitor: Literal["loss", "accuracy"] = "loss"
     patience: Count = 3
+    min_gain: NotNegative = 0.0
     refit: bool = False
     calibrate: bool = True
     class_weight: Literal["balanced"] | dict[str, Positive] | None = None

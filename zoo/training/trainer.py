@@ -9,6 +9,7 @@ from typing import Any
 
 import keras
 import numpy as np
+from keras.callbacks import Callback
 
 from zoo.console import notify
 from zoo.data.examples import Examples
@@ -16,9 +17,10 @@ from zoo.evaluation.calibration import fit_min_score, fit_thresholds
 from zoo.evaluation.metrics import label_matrix
 from zoo.models.classifier import TextClassifier
 from zoo.models.registry import find_architecture
+from zoo.training.batching import Encoded
 from zoo.training.callbacks import Deadline, ProgressBar, Validation
 from zoo.training.fitting import Fitter
-from zoo.training.preparation import prepare, profile_of
+from zoo.training.preparation import Prepared, prepare, profile_of
 from zoo.training.settings import Settings, resolve_settings
 from zoo.training.splitting import split_examples
 
@@ -52,14 +54,20 @@ class Run:
 
 
 def _calibrate(
-    model: TextClassifier, validation: Validation, scale: bool
+    prepared: Prepared, scorer: Validation | None, scale: bool
 ) -> np.ndarray:
     """Fit the model's scores to held-out texts; return their probabilities."""
+    model = prepared.model
     if scale:
-        scaling, _ = validation.scaled_logits()
+        model.calibration.shift.assign(-np.log(prepared.label_weights))
+        model.calibration.familiar_share.assign(_FAMILIAR_SHARE)
+    if scorer is None:
+        return np.zeros((0, len(model.labels)), "float32")
+    if scale:
+        scaling, _ = scorer.scaled_logits()
         model.calibration.scale.assign(scaling.scale)
         model.calibration.shift.assign(scaling.shift)
-    probabilities, truth = model.predict_encoded(validation.ids), validation.truth
+    probabilities, truth = model.predict_encoded(scorer.ids), scorer.truth
     if model.info.multi_label:
         thresholds = fit_thresholds(probabilities, truth)
         model.info = dataclasses.replace(model.info, thresholds=thresholds)
@@ -69,13 +77,44 @@ def _calibrate(
     return probabilities
 
 
+def _fit(
+    fitter: Fitter,
+    data: Encoded,
+    epochs: int,
+    own: list[Callback],
+    users: Sequence[Callback] = (),
+) -> bool:
+    """Fit; return whether Ctrl-C cut it short."""
+    try:
+        fitter.fit(data, range(epochs), [*own, *users])
+    except KeyboardInterrupt:
+        for callback in own:
+            callback.on_train_end()
+        return True
+    return False
+
+
+def _refit(
+    fitter: Fitter, data: Encoded, epochs: int, deadline: Deadline, verbose: bool
+) -> bool:
+    """Train again on all the data. If that is cut short, keep the model as it was."""
+    validated = fitter.snapshot()
+    fitter.restart()
+    interrupted = _fit(
+        fitter, data, epochs, [deadline] + [ProgressBar("Refit")] * verbose
+    )
+    if interrupted or deadline.has_passed:
+        fitter.restore(validated)
+    return interrupted
+
+
 def fit_classifier(
     examples: Examples,
     architecture: str,
     chosen: Mapping[str, Any],
     *,
     validation: Examples | None = None,
-    callbacks: Sequence[keras.callbacks.Callback] = (),
+    callbacks: Sequence[Callback] = (),
     log_dir: Path | None = None,
     verbose: bool = True,
 ) -> Run:
@@ -92,58 +131,49 @@ def fit_classifier(
     """
     started = time.monotonic()
     entry = find_architecture(architecture)
-    settings = resolve_settings(entry, profile_of(examples, entry), chosen)
-    training = settings.training
     if validation is None:
-        examples, validation = split_examples(
-            examples, training.validation_split, training.seed
-        )
-    prepared = prepare(examples + validation, entry, settings)
-    model, everything = prepared.model, prepared.data
-    data = everything.take(np.arange(len(examples))) if validation else everything
+        settings = resolve_settings(entry, profile_of(examples, entry), chosen)
+        share, seed = settings.training.validation_split, settings.training.seed
+        examples, validation = split_examples(examples, share, seed)
+    else:
+        # Whoever holds a set out does not expect it to be trained on.
+        chosen = {"refit": False, **chosen}
+        settings = resolve_settings(entry, profile_of(examples, entry), chosen)
+    training = settings.training
+    prepared = prepare(examples, validation, entry, settings)
+    model = prepared.model
     shared = {"label_weights": prepared.label_weights} if examples.multi_label else {}
-    fitter = Fitter(model, data, training, shared)
+    fitter = Fitter(model, prepared.data, training, shared)
 
     history = keras.callbacks.History()
     deadline = Deadline(started + (training.time_limit or math.inf))
-    own: list[keras.callbacks.Callback] = [deadline, history]
+    stopping = keras.callbacks.EarlyStopping(
+        f"val_{training.monitor}",
+        mode="min" if training.monitor == "loss" else "max",
+        min_delta=training.min_gain,
+        patience=training.patience,
+        restore_best_weights=True,
+    )
+    own: list[Callback] = [deadline, history] + [ProgressBar()] * verbose
+    scorer = None
     if validation:
-        held_out = everything.take(np.arange(len(examples), len(everything)))
         truth = label_matrix(validation.labels or [], model.labels)
-        scorer = Validation(held_out.ids, truth, prepared.label_weights)
-        stopping = keras.callbacks.EarlyStopping(
-            f"val_{training.monitor}",
-            mode="min" if training.monitor == "loss" else "max",
-            patience=training.patience,
-            restore_best_weights=True,
-        )
-        own = [scorer, *own, stopping]
-    if verbose:
-        own.append(ProgressBar())
+        scorer = Validation(prepared.validation_ids, truth, prepared.label_weights)
+        own = [scorer, stopping, *own]
     if log_dir:
         own.append(keras.callbacks.TensorBoard(str(log_dir), write_graph=False))
 
-    interrupted = False
-    try:
-        fitter.fit(data, range(training.epochs), [*own, *callbacks])
-    except KeyboardInterrupt:
-        for callback in own:
-            callback.on_train_end()
-        if not history.history:
-            raise
-        notify("Interrupted: keeping the best model so far.")
-        interrupted = True
+    interrupted = _fit(fitter, prepared.data, training.epochs, own, callbacks)
+    if not history.history:
+        raise KeyboardInterrupt
     best_epoch = stopping.best_epoch + 1 if validation else len(history.epoch)
-
-    if training.calibrate:
-        model.calibration.shift.assign(-np.log(prepared.label_weights))
-        model.calibration.familiar_share.assign(_FAMILIAR_SHARE)
-    probabilities = np.zeros((0, len(model.labels)), "float32")
-    if validation:
-        probabilities = _calibrate(model, scorer, training.calibrate)
-        if training.refit and not interrupted and not deadline.has_passed:
-            fitter.refit(everything, best_epoch, [ProgressBar("Refit")] * verbose)
+    probabilities = _calibrate(prepared, scorer, training.calibrate)
+    if validation and training.refit and not (interrupted or deadline.has_passed):
+        interrupted = _refit(fitter, prepared.everything, best_epoch, deadline, verbose)
+    if interrupted:
+        notify("Interrupted: keeping the best model so far.")
     model.history = history
+    seconds = time.monotonic() - started
     return Run(
         model,
         settings,
@@ -151,6 +181,6 @@ def fit_classifier(
         best_epoch,
         validation,
         probabilities,
-        time.monotonic() - started,
+        seconds,
         interrupted,
     )
