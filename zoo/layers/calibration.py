@@ -28,6 +28,7 @@ class Calibration(ConfigurableLayer):
         vocabulary_size: Ids from here up are not words.
         punctuation: Nor are these ids.
         multi_label: Whether each label has its own sigmoid.
+        unknown_id: The id of an unknown word.
     """
 
     def __init__(
@@ -36,12 +37,14 @@ class Calibration(ConfigurableLayer):
         vocabulary_size: int,
         punctuation: Sequence[int],
         multi_label: bool,
+        unknown_id: int = UNKNOWN_ID,
         **kwargs: Any,
     ) -> None:
         super().__init__(**kwargs)
         self.num_classes = num_classes
         self.vocabulary_size = vocabulary_size
         self.multi_label = multi_label
+        self.unknown_id = unknown_id
         self.punctuation = tuple(punctuation)
         self._is_word = np.ones(vocabulary_size + 1, "int8")
         self._is_word[[0, *punctuation, vocabulary_size]] = 0
@@ -56,7 +59,7 @@ class Calibration(ConfigurableLayer):
         is_word = gather(self._is_word, ops.minimum(ids, self.vocabulary_size))
         total, unknown = (
             ops.sum(ops.cast(flags, "float32"), axis=1, keepdims=True)
-            for flags in (is_word, ops.equal(ids, UNKNOWN_ID))
+            for flags in (is_word, ops.equal(ids, self.unknown_id))
         )
         known = total - unknown
         share = (known + 1e-6) / (ops.maximum(total, 1) * self.familiar_share + 1e-6)

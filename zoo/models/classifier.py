@@ -19,6 +19,7 @@ from zoo.primitives import Tensor, traced_on_first_use
 from zoo.text.chunks import to_utf8
 from zoo.text.token_ids import TokenIds, batches_by_length
 from zoo.text.vectorizer import Vectorizer
+from zoo.text.vocabulary import SPECIAL_TOKENS, UNKNOWN_ID
 
 _MOST_LOGITS_A_BATCH = 1 << 22
 
@@ -68,6 +69,7 @@ class TextClassifier(keras.Model):
             vectorizer.vocabulary_size(),
             _punctuation_ids(vectorizer),
             output_layer.multi_label,
+            vectorizer.get_vocabulary().index(SPECIAL_TOKENS[UNKNOWN_ID]),
             name="probabilities",
         )
         texts = {
