@@ -12,6 +12,7 @@ from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
 
+from zoo.cli import options
 from zoo.console import notify
 from zoo.errors import UserError
 
@@ -122,8 +123,9 @@ def explain(
     ] = None,
     top: Annotated[int, typer.Option(min=1, help="List K words.", metavar="K")] = 10,
     passes: Annotated[
-        int, typer.Option(help="The most variants of a text to score.", metavar="N")
-    ] = 256,
+        int | None,
+        typer.Option(help="The most variants of a text to score.", metavar="N"),
+    ] = None,
     html: Annotated[
         Path | None, typer.Option(help="Also write a page.", metavar="FILE.html")
     ] = None,
@@ -137,9 +139,10 @@ def explain(
     from export.runners import load
     from zoo.evaluation.pages import write_explanations
 
+    request = options.parse_settings(None, text_pair=text_pair, passes=passes)
     shown = []
     for explanation in _explanations(
-        load(model), _texts(texts or ["-"]), label, text_pair=text_pair, passes=passes
+        load(model), _texts(texts or ["-"]), label, **request
     ):
         if as_json:
             typer.echo(json.dumps(dataclasses.asdict(explanation)))

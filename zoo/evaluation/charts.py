@@ -144,7 +144,7 @@ def coverage_curve(review: Review) -> Chart | None:
         kept, precision = coverage[passing - 1], accuracy[passing - 1]
         caption = (
             f"At the dashed line, a minimum score of {min_score:.3f} keeps "
-            f"{kept:.0%} of the {unit}, and {precision:.1%} of those are right."
+            f"{kept:.1%} of the {unit}, and {precision:.1%} of those are right."
         )
         guide = _upright(kept, y)
     x = _share_axis(f"share of {unit} kept")

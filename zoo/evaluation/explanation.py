@@ -13,11 +13,13 @@ from zoo.evaluation.occlusion import removal_effects
 from zoo.models.architecture import Attention
 from zoo.models.classifier import TextClassifier
 from zoo.models.registry import attention
+from zoo.text.vocabulary import SENTENCE_ENDS
 
 Span = tuple[int, int]
 
-DEFAULT_PASSES = 256
 FEWEST_PASSES = 8
+# Removing these joins sentences, which moves HAN and DMN but explains nothing.
+_FULL_STOPS = frozenset(SENTENCE_ENDS) - frozenset("!?！？؟")
 
 
 @dataclasses.dataclass(frozen=True)
@@ -94,7 +96,8 @@ def weigh_words(
     for number, text in enumerate(texts):
         spans = model.vectorizer.spans(text)
         for start, end in spans:
-            places[number, text[start:end].casefold()].append((start, end))
+            if (word := text[start:end].casefold()) not in _FULL_STOPS:
+                places[number, word].append((start, end))
         # Text beyond `max_bytes` must not slide into view as words are removed.
         read.append(text[: spans[-1][1]] if spans else "")
     found = [(number, spans) for (number, _), spans in places.items()]
@@ -145,7 +148,7 @@ def explain(
     text_pair: str | None = None,
     *,
     label: str | None = None,
-    passes: int = DEFAULT_PASSES,
+    passes: int = 256,
 ) -> Explanation:
     """Find the words that raise and lower a label's score, by removing them.
 

@@ -103,7 +103,8 @@ def write_run(run: Run, out: Path, test: Examples | None = None) -> dict[str, An
         text = json.dumps(metrics, indent=2, ensure_ascii=False, default=str)
         draft(out / "metrics.json").write_text(text + "\n", "utf-8")
         write_report(draft(out / "report.html"), run.model, metrics, review)
-        write_summary(draft(out / "logs" / SUMMARY), run.model, metrics, review)
+        summary = draft(out / "logs" / SUMMARY)
+        write_summary(summary, str(out), run.model, metrics, review)
     if replacing:
         shutil.rmtree(out / _EARLIER_LOGS, ignore_errors=True)
     return metrics

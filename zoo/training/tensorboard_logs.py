@@ -1,8 +1,8 @@
 """What TensorBoard shows of a finished run, beside the curves of Keras's callback."""
 
-import re
 import shutil
-from collections.abc import Iterable
+import textwrap
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -20,9 +20,7 @@ SUMMARY = "summary"
 _FOLDERS = ("train", "validation", SUMMARY)
 _SCORES = ("accuracy", "macro_f1", "micro_f1", "calibration_error")
 _MISTAKES = 50
-_MISTAKE_CHARACTERS = 500
 _PROJECTOR_WORDS = 5_000
-_ASCII_SYMBOL = re.compile(r"[!-/:-@\[-`{-~]")
 
 
 def set_logs_aside(logs: Path, aside: Path) -> None:
@@ -39,37 +37,34 @@ def set_logs_aside(logs: Path, aside: Path) -> None:
             shutil.move(folder, aside)
 
 
-def _literal(value: Any) -> str:
-    """One line that Markdown and HTML both leave as it is."""
-    line = " ".join(str(value).encode("utf-8", "replace").decode().split())
-    return _ASCII_SYMBOL.sub(lambda symbol: f"&#{ord(symbol[0])};", line)
+def _preformatted(lines: Iterable[str]) -> bytes:
+    """A Markdown code block, in which users' text is neither Markdown nor HTML."""
+    parts = "\n".join(lines).replace("\0", " ").splitlines()
+    return "".join(f"    {part}\n" for part in parts).encode("utf-8", "replace")
 
 
-def _table(header: list[Any], rows: Iterable[Iterable[Any]]) -> str:
-    first, *rest = (f"| {' | '.join(map(_literal, row))} |" for row in [header, *rows])
-    return "\n".join([first, "|" + "---|" * len(header), *rest])
-
-
-def _confusion_table(review: Review) -> str:
+def _confusion_lines(review: Review) -> Iterator[str]:
     labels, counts = review.matrix()
+    width = len(str(max(len(labels), *map(max, counts)))) + 1
+
+    def cells(values: Iterable[Any]) -> str:
+        return "".join(f"{value or '.':>{width}}" for value in values)
+
+    shown = f"{len(labels)} of {len(review.labels):,} labels"
+    yield f"Rows are true labels, and columns the labels given: {shown}."
     # Columns go by number, since twenty names do not fit across a page.
-    rows = (
-        [f"{number}. {label}", *(count or "" for count in row)]
-        for number, (label, row) in enumerate(zip(labels, counts, strict=True), 1)
-    )
-    corner = f"true (rows) by given; {len(labels)} of {len(review.labels)} labels"
-    return _table([corner, *range(1, len(labels) + 1)], rows)
+    yield "    " + cells(range(1, len(labels) + 1))
+    for number, (label, row) in enumerate(zip(labels, counts, strict=True), 1):
+        yield f"{number:>2} |{cells(row)}  {label}"
 
 
-def _mistakes_table(review: Review) -> str:
-    def clipped(text: str) -> str:
-        return text[:_MISTAKE_CHARACTERS] + "…" * (len(text) > _MISTAKE_CHARACTERS)
-
-    rows = (
-        [f"{x.score:.3f}", x.given, ", ".join(x.true), *map(clipped, x.texts)]
-        for x in review.mistakes(_MISTAKES)
-    )
-    return _table(["score", "given", "true", *review.info.inputs], rows)
+def _mistake_lines(review: Review) -> Iterator[str]:
+    mistakes = review.mistakes(_MISTAKES)
+    yield f"The most confident mistakes: {len(mistakes)}."
+    for texts, true, given, score in mistakes:
+        yield f"\ngiven {given} at {score:.3f}, labelled {', '.join(true) or 'nothing'}"
+        for text in texts:
+            yield textwrap.indent(textwrap.fill(text, 88, max_lines=6), "  ")
 
 
 def _write_projector(folder: Path, model: TextClassifier) -> None:
@@ -96,7 +91,11 @@ def _write_projector(folder: Path, model: TextClassifier) -> None:
 
 
 def write_summary(
-    folder: Path, model: TextClassifier, metrics: dict[str, Any], review: Review | None
+    folder: Path,
+    trial: str,
+    model: TextClassifier,
+    metrics: dict[str, Any],
+    review: Review | None,
 ) -> None:
     """Write settings and scores for HParams, confusions, mistakes and the projector."""
     settings = {"model": metrics["model"], **metrics["settings"]}
@@ -113,12 +112,17 @@ def write_summary(
             {
                 name: value if isinstance(value, int | float) else str(value)
                 for name, value in settings.items()
-            }
+            },
+            # By default, runs with equal settings on different data would be merged.
+            trial_id=trial,
         )
         for name, value in (scores | {"seconds": metrics["seconds"]}).items():
             tf.summary.scalar(name, value)
         if review:
-            tf.summary.text(f"{review.split}/confusion", _confusion_table(review))
-            tf.summary.text(f"{review.split}/mistakes", _mistakes_table(review))
+            for name, lines in (
+                ("confusion", _confusion_lines),
+                ("mistakes", _mistake_lines),
+            ):
+                tf.summary.text(f"{review.split}/{name}", _preformatted(lines(review)))
     writer.close()
     _write_projector(folder, model)

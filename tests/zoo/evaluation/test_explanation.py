@@ -43,6 +43,11 @@ def test_the_deciding_word_is_found_in_the_pair(shelf, architecture):
     assert (best.text, best.input, best.spans) == ("pizza", 1, [(4, 9)])
 
 
+def test_full_stops_stay_in_place(shelf):
+    words = zoo.explain(shelf.model("han"), "ban soup. ber。kin?").words
+    assert {word.text for word in words} == {"ban", "soup", "ber", "kin", "?"}
+
+
 def test_each_of_several_labels_has_its_own_words(shelf):
     model, text = shelf.model("fasttext", "tags"), "pizza ban goal"
     assert sorted(zoo.explain(model, text).given) == ["food", "sport"]

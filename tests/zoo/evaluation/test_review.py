@@ -44,7 +44,7 @@ def test_coverage_counts_tied_scores_together():
     chart = coverage_curve(review_of("ab", "aabb", scores, min_score=0.8))
     points = [(point.x, point.y) for point in chart.lines[""]]
     np.testing.assert_allclose(points, [(0.25, 1), (0.75, 2 / 3), (1, 0.5)])
-    assert "keeps 75% of the texts, and 66.7%" in chart.caption
+    assert "keeps 75.0% of the texts, and 66.7%" in chart.caption
 
 
 def test_there_is_no_coverage_curve_when_no_label_is_given():

@@ -68,10 +68,9 @@ def test_tensorboard_shows_mistakes_literally(finished):
         markdown_to_safe_html(logged.Tensors(tag)[0].tensor_proto.string_val[0])
         for tag in ("test/mistakes", "test/confusion")
     )
-    cells = re.findall("<td>([^<]*)</td>", mistakes)
-    assert [*map(html.unescape, cells[1:])] == ["food", "<i>new</i>", MARKUP]
-    last_row = re.findall("<td>([^<]*)</td>", confusion)[-5:]
-    assert [*map(html.unescape, last_row)] == ["4. <i>new</i>", "1", "", "", ""]
+    assert set(re.findall(r"<(\w+)", mistakes + confusion)) == {"pre", "code"}
+    assert f"labelled <i>new</i>\n  {MARKUP}" in html.unescape(mistakes)
+    assert " 4 | 1 . . .  <i>new</i>" in html.unescape(confusion)
 
 
 def test_hparams_hold_the_settings_beside_the_scores(finished):
