@@ -23,7 +23,8 @@ def evaluate(
     """Score a model on labelled texts."""
     from export.runners import load
     from zoo.data.reading import ReadOptions, read_examples
-    from zoo.evaluation.metrics import evaluate_model
+    from zoo.evaluation.metrics import measure_and_report
+    from zoo.predictor import predict_examples
 
     predictor = load(model)
     multi_label = multi_label or predictor.info.multi_label
@@ -31,7 +32,8 @@ def evaluate(
         text or (), text_pair, label, multi_label, label_separator, encoding
     )
     examples = read_examples(data, reading, known_labels=predictor.info.labels)
-    metrics = evaluate_model(predictor, examples)
+    probabilities = predict_examples(predictor, examples)
+    metrics = measure_and_report(predictor.info, probabilities, examples)
     if as_json:
         typer.echo(json.dumps(metrics))
     else:

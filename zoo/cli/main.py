@@ -6,6 +6,7 @@ import sys
 import typer
 
 from zoo.cli.evaluate import evaluate
+from zoo.cli.explain import explain
 from zoo.cli.export import export
 from zoo.cli.listing import list_models
 from zoo.cli.predict import predict
@@ -23,6 +24,7 @@ app = typer.Typer(
 app.command()(train)
 app.command()(evaluate)
 app.command()(predict)
+app.command()(explain)
 app.command()(export)
 app.command("list")(list_models)
 

@@ -19,7 +19,7 @@ def print_run(out: Path) -> None:
     for split in ("validation", "test"):
         if metrics[split]:
             typer.echo(f"{split}: {summary_line(metrics[split])}")
-    notify(f"Wrote {out / 'model.keras'}")
+    notify(f"Wrote {out / 'model.keras'} and {out / 'report.html'}")
 
 
 def train(

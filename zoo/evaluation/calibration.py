@@ -50,7 +50,8 @@ def fit_scaling(
             scaled = special.log_softmax(scaled, axis=1)
             total = -(targets * scaled).sum(dtype="float64")
             errors = np.exp(scaled) - targets
-        gradient = np.r_[np.vdot(errors, logits), shifts @ errors.sum(axis=0)]
+        # Not `vdot`: BLAS's threads would go on spinning against TensorFlow's.
+        gradient = np.r_[(errors * logits).sum(), shifts @ errors.sum(axis=0)]
         return total / texts, gradient.astype("float64") / texts
 
     start = [1.0, 1.0, 0.0][: 1 + len(shifts)]
@@ -61,7 +62,7 @@ def fit_scaling(
     return Scaling(float(best.x[0]), best.x[1:] @ shifts, float(best.fun))
 
 
-def _ranked(scores: np.ndarray, correct: np.ndarray) -> tuple[np.ndarray, ...]:
+def ranked(scores: np.ndarray, correct: np.ndarray) -> tuple[np.ndarray, ...]:
     """Each distinct score, falling, with the number taken and right from it up."""
     order = np.argsort(-scores, kind="stable")
     scores = scores[order]
@@ -72,7 +73,7 @@ def _ranked(scores: np.ndarray, correct: np.ndarray) -> tuple[np.ndarray, ...]:
 def _best_f1_threshold(scores: np.ndarray, truth: np.ndarray) -> float:
     if not truth.any():
         return 0.5
-    levels, taken, right = _ranked(scores, truth)
+    levels, taken, right = ranked(scores, truth)
     best = int(np.argmax(right / (taken + truth.sum())))
     return float(levels[best : best + 2].mean())
 
@@ -90,6 +91,6 @@ def fit_thresholds(probabilities: np.ndarray, truth: np.ndarray) -> list[float]:
 
 def fit_min_score(scores: np.ndarray, correct: np.ndarray) -> float | None:
     """The lowest score from which answers reach `TARGET_PRECISION`, if any does."""
-    levels, taken, right = _ranked(scores, correct)
+    levels, taken, right = ranked(scores, correct)
     reaching = levels[right >= TARGET_PRECISION * taken]
     return float(reaching[-1]) if len(reaching) else None

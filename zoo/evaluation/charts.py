@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from zoo.evaluation.calibration import _ranked
+from zoo.evaluation.calibration import ranked
 from zoo.evaluation.metrics import reliability
 from zoo.evaluation.review import Review
 
@@ -127,7 +127,7 @@ def coverage_curve(review: Review) -> Chart | None:
     if not len(rows):
         return None
     scores = review.probabilities[rows, columns]
-    levels, taken, right = _ranked(scores, review.truth[rows, columns])
+    levels, taken, right = ranked(scores, review.truth[rows, columns])
     coverage, accuracy = taken / len(rows), right / taken
     # Every point is the mean of all before it, so the first few are mostly noise.
     shown = np.unique(np.searchsorted(coverage, np.linspace(0.02, 1, _MOST_POINTS)))

@@ -9,7 +9,7 @@ import numpy as np
 from zoo.console import notify
 from zoo.data.examples import Examples
 from zoo.model_info import ModelInfo
-from zoo.predictor import Predictor, count_cut, predict_examples, report_cut
+from zoo.predictor import count_cut, report_cut
 
 CALIBRATION_BINS = 15
 
@@ -82,11 +82,13 @@ def measure(
     }
 
 
-def evaluate_model(model: Predictor, examples: Examples) -> dict[str, Any]:
-    """Predict and `measure`, telling the user of cut texts and unknown labels."""
+def measure_and_report(
+    info: ModelInfo, probabilities: np.ndarray, examples: Examples
+) -> dict[str, Any]:
+    """`measure`, telling the user of cut texts and unknown labels."""
     assert examples.labels is not None
-    metrics = measure(model.info, predict_examples(model, examples), examples.labels)
-    report_cut(count_cut(examples, model.info.max_bytes), model.info.max_bytes)
+    metrics = measure(info, probabilities, examples.labels)
+    report_cut(count_cut(examples, info.max_bytes), info.max_bytes)
     if unknown := metrics["unknown_labels"]:
         names = ", ".join(map(repr, list(unknown)[:5])) + ", ..." * (len(unknown) > 5)
         notify(f"The model lacks these labels, which count as missed: {names}")

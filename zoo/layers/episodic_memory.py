@@ -174,8 +174,11 @@ class EpisodicMemory(ConfigurableLayer):
             all_scores.append(scores)
             updated = self.memory_gru.step(self._episode(facts, counts, scores), memory)
             if self.end_of_passes:
-                best = ops.cast(ops.argmax(scores, axis=1), "int32")
-                going *= ops.cast(best < counts - 1, "float32")[:, None]
+                # `ops.argmax` needs a bitwise op that LiteRT lacks.
+                best_fact = ops.max(ops.where(is_end, ABSENT, scores), axis=1)
+                going *= ops.cast(best_fact >= ops.max(scores, axis=1), "float32")[
+                    :, None
+                ]
             memory += going * (updated - memory)
         return memory, ops.stack(all_scores, axis=1)
 

@@ -36,7 +36,7 @@ class GroupPooling(ConfigurableLayer):
             keys = ops.tanh(ops.matmul(states, self.kernel) + self.bias)
             scores = ops.reshape(ops.matmul(keys, self.context), [-1])
         else:
-            scores = ops.cast(groups.ids * 0, "float32")
+            scores = ops.zeros(ops.shape(states)[:1])
         weights = groups.softmax(scores)
         if self.pooling == "max":
             # No GRU state is below -1, so this only tames groups that are empty.

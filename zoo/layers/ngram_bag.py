@@ -18,6 +18,8 @@ from zoo.text.vocabulary import UNKNOWN_ID
 
 _NGRAM_MULTIPLIER = 116049371  # As in fastText.
 _LONGEST_SHORT_ROW = 16
+# A word has about ten character n-grams, which at full weight would drown it.
+_CHARACTER_WEIGHT = 0.4
 
 
 class NgramHasher(NamedTuple):
@@ -141,6 +143,7 @@ class NgramBag(ConfigurableLayer):
         hasher: NgramHasher,
         min_count: int,
         max_buckets: int,
+        idf_power: float,
         **kwargs: Any,
     ) -> "NgramBag":
         """A bag with IDF from `texts`, and rows only for their commonest buckets."""
@@ -159,7 +162,13 @@ class NgramBag(ConfigurableLayer):
             row_counts[features[:words]] = counts[:words]
             row_counts[UNKNOWN_ID] = 0
             row_counts[hasher.vocabulary_size - 1 + slots] = counts[kept]
-            bag.idf.assign(1 + np.log((1 + len(texts)) / (1 + row_counts)))
+            idf = (1 + np.log((1 + len(texts)) / (1 + row_counts))) ** idf_power
+            if hasher.has_characters:
+                hashes = texts.values[texts.values >= hasher.vocabulary_size]
+                spelling = slots[np.isin(buckets, hashes % hasher.buckets)]
+                idf[hasher.vocabulary_size - 1 + spelling] *= _CHARACTER_WEIGHT
+                idf[UNKNOWN_ID] *= _CHARACTER_WEIGHT
+            bag.idf.assign(idf)
         return bag
 
     def _bucket_rows(self, buckets: Tensor) -> Tensor:

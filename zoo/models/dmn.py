@@ -153,7 +153,7 @@ def _defaults(data: DataProfile, chosen: Mapping[str, Any]) -> dict[str, Any]:
             "word_dropout": 0.0,
             "dropout": 0.0,
             "epochs": 100,
-            "patience": 10,
+            "patience": 20,
         }
     return defaults
 

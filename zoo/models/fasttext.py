@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 import keras
 
-from zoo.checking import Count, checked
+from zoo.checking import Count, NotNegative, checked
 from zoo.errors import UserError
 from zoo.layers.ngram_bag import NgramBag, NgramHasher
 from zoo.layers.outputs import HuffmanOutput, LinearOutput, Output
@@ -28,6 +28,7 @@ def build_fasttext(
     ngrams: Count = 2,
     buckets: Count | None = None,
     weighting: Literal["mean", "idf", "tfidf"] = "mean",
+    idf_power: NotNegative = 1.0,
     loss: Literal["softmax", "hierarchical"] = "softmax",
     min_ngram_count: Count = 1,
     max_ngrams: Count = 1_000_000,
@@ -48,6 +49,7 @@ def build_fasttext(
         buckets: The range that n-grams are hashed into.
         weighting: The paper's `"mean"`, `"idf"`, or `"tfidf"`, which also damps
             repeats. The last two need `corpus`.
+        idf_power: The exponent of IDF; 0 weighs all words alike.
         loss: `"hierarchical"` is a softmax over a Huffman tree.
         min_ngram_count: With `corpus`, the fewest texts an n-gram must be in.
         max_ngrams: With `corpus`, the most n-grams that get a row.
@@ -72,7 +74,13 @@ def build_fasttext(
         bag = NgramBag(**hasher._asdict(), **shape, name="embedding")
     else:
         bag = NgramBag.fitted(
-            corpus, hasher, min_ngram_count, max_ngrams, **shape, name="embedding"
+            corpus,
+            hasher,
+            min_ngram_count,
+            max_ngrams,
+            idf_power,
+            **shape,
+            name="embedding",
         )
     output: Output
     if loss == "hierarchical":
@@ -96,7 +104,9 @@ def _defaults(data: DataProfile, chosen: Mapping[str, Any]) -> dict[str, Any]:
         "character_ngrams": (3, 5) if is_small else None,
         "min_ngram_count": 1 if is_small else 2,
         "optimizer": "adagrad",
-        "learning_rate": 0.1,
+        "learning_rate": 0.05,
+        "epsilon": 5e-5,
+        "idf_power": 0.0,
         "batch_size": min(max(data.examples // 150, 8), 512),
         "epochs": 20,
         "patience": 1,

@@ -49,6 +49,11 @@ class WordVectors:
             ) from error
         # gensim leaves a gap for each word that a file repeats.
         count = len(loaded.key_to_index.keys() - {None})
+        for row in np.flatnonzero(~np.isfinite(loaded.vectors).all(axis=1))[:1]:
+            word = loaded.index_to_key[row]
+            raise UserError(
+                f"In {source}, the vector of {word!r} is not finite. Remove it."
+            )
         return cls(loaded.index_to_key[:count], loaded.vectors[:count])
 
     def extend_vocabulary(self, vectorizer: Vectorizer, count: int) -> None:

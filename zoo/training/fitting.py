@@ -183,7 +183,7 @@ class Fitter:
             variable.assign(value)
 
     def restart(self) -> None:
-        """Go back to the first weights and a new optimiser, keeping the traced graph."""
+        """Go back to the first weights and a new optimiser, without tracing again."""
         self.restore(self._start)
         for variable in self.optimizer.variables:
             variable.assign(tf.zeros(variable.shape, variable.dtype))

@@ -1,7 +1,6 @@
 """The folder that a training run leaves."""
 
 import contextlib
-import dataclasses
 import importlib.metadata
 import json
 import os
@@ -10,15 +9,12 @@ import shutil
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from zoo.atomic import atomic_path
 from zoo.data.examples import Examples
 from zoo.errors import UserError
-from zoo.evaluation.metrics import evaluate_model, measure
+from zoo.evaluation.metrics import measure, measure_and_report
 from zoo.evaluation.report import write_report
 from zoo.evaluation.review import Review
-from zoo.model_info import ModelInfo
 from zoo.predictor import predict_examples
 from zoo.training.tensorboard_logs import SUMMARY, set_logs_aside, write_summary
 from zoo.training.trainer import Run
@@ -50,17 +46,6 @@ def environment() -> dict[str, Any]:
     }
 
 
-@dataclasses.dataclass
-class _Answered:
-    """A predictor that repeats its answers, so that test data is scored once."""
-
-    info: ModelInfo
-    probabilities: np.ndarray
-
-    def predict(self, x: Any) -> np.ndarray:
-        return self.probabilities
-
-
 def _assess(run: Run, test: Examples | None) -> tuple[dict[str, Any], Review | None]:
     """What `metrics.json` holds, and the test answers, or else the validation ones."""
     info, review = run.model.info, None
@@ -72,7 +57,7 @@ def _assess(run: Run, test: Examples | None) -> tuple[dict[str, Any], Review | N
         review = Review("validation", info, run.validation, answers, scores)
     if test:
         answers = predict_examples(run.model, test)
-        scores = metrics["test"] = evaluate_model(_Answered(info, answers), test)
+        scores = metrics["test"] = measure_and_report(info, answers, test)
         review = Review("test", info, test, answers, scores)
     metrics |= {
         "min_score": info.min_score,

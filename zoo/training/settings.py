@@ -62,7 +62,7 @@ class TrainingSettings:
     validation_split: Share = 0.1
     monitor: Literal["loss", "accuracy"] = "loss"
     patience: Count = 3
-    min_gain: NotNegative = 0.0
+    min_gain: NotNegative = 1e-3
     refit: bool = False
     calibrate: bool = True
     class_weight: Literal["balanced"] | dict[str, Positive] | None = None
