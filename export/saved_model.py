@@ -10,8 +10,9 @@ from export.runners import SavedModelRunner
 from export.signatures import holder_of
 from zoo.atomic import atomic_path
 from zoo.errors import UserError
+from zoo.graphs import trace
 from zoo.models.classifier import TextClassifier
-from zoo.primitives import Tensor, trace
+from zoo.primitives import Tensor
 from zoo.quiet import native_stderr_silenced
 
 # XLA compiles once for each shape, so widths are rounded up to a power of two.

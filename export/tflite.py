@@ -11,8 +11,9 @@ from export.runners import TFLiteRunner
 from export.signatures import holder_of, info_bytes
 from zoo.atomic import atomic_path
 from zoo.checking import check_setting
+from zoo.graphs import trace
 from zoo.models.classifier import TextClassifier
-from zoo.primitives import Tensor, trace
+from zoo.primitives import Tensor
 from zoo.quiet import native_stderr_silenced
 
 Quantization = Literal["none", "float16", "int8"]

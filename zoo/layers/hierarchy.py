@@ -30,7 +30,7 @@ class GroupPooling(ConfigurableLayer):
         self.built = True
 
     def pool(self, states: Tensor, groups: Groups) -> tuple[Tensor, Tensor]:
-        """`[groups, input_dim]`, and each position's weight: equal without attention."""
+        """`[groups, input_dim]`, and each position's weight in its group."""
         states = ops.reshape(states, [-1, self.input_dim])
         if self.pooling == "attention":
             keys = ops.tanh(ops.matmul(states, self.kernel) + self.bias)

@@ -1,21 +1,22 @@
 """The one recurrence: a plain RNN or a GRU, in one or both directions."""
 
+import functools
 from typing import Any
 
 import keras
-import numpy as np
 from keras import ops
 
 from zoo.layers.configurable import ConfigurableLayer
-from zoo.primitives import Tensor, gather, scan
+from zoo.layers.scan import Series, scan
+from zoo.primitives import Tensor, gather
 
 
 class Recurrence(ConfigurableLayer):
-    """Reads `vectors[index]` along each row; gives `[rows, length, directions * units]`.
+    """Reads `vectors[index]` along rows, to `[rows, length, directions * units]`.
 
-    Inputs are projected once for each row of `vectors`. Both directions run in one
-    loop, the second on each row reversed within its own length, so no step needs a
-    mask. States past a row's length are finite and meaningless.
+    Inputs are projected once for each row of `vectors`. The second direction reads
+    each row reversed within its own length, so no step needs a mask.
+    States past a row's length are finite and meaningless.
 
     The GRU is that of the HAN and DMN papers: its reset gate scales the projected
     state, and it has one bias. The plain cell is `tanh(xW + hU)`, as in RCNN.
@@ -70,8 +71,8 @@ class Recurrence(ConfigurableLayer):
         recurrent = ops.matmul(state, kernel)
         if self.cell == "rnn":
             return ops.tanh(inputs + recurrent)
-        input_z, input_r, input_h = ops.split(inputs, 3, axis=-1)
-        state_z, state_r, state_h = ops.split(recurrent, 3, axis=-1)
+        input_z, input_r, input_h = ops.split(inputs, 3, axis=1)
+        state_z, state_r, state_h = ops.split(recurrent, 3, axis=1)
         candidate = ops.tanh(input_h + ops.sigmoid(input_r + state_r) * state_h)
         return state + ops.sigmoid(input_z + state_z) * (candidate - state)
 
@@ -97,45 +98,48 @@ class Recurrence(ConfigurableLayer):
             gates: `[rows, length]`; the share of each step that is taken.
         """
         rows, length = ops.shape(index)
-        directions, units = self.directions, self.units
         row = ops.arange(rows, dtype="int32")
-        direction = np.arange(directions, dtype="int32")[:, None]
-        time = ops.arange(length, dtype="int32")[:, None, None]
-        # The place that each direction reads at each time; it is its own inverse.
-        mirrored = ops.maximum(lengths - 1 - time, 0)
-        place = time + direction * (mirrored - time)  # [length, directions, rows]
+        time = ops.arange(length, dtype="int32")[:, None]
+        tables = ops.split(self.project(vectors), self.directions, axis=1)
+        outputs = []
+        for direction, table in enumerate(tables):
+            # `[length, rows]`: the place read at each time; it is its own inverse.
+            place = ops.maximum(lengths - 1 - time, 0) if direction else time
+            read = functools.partial(_read, positions=row * length + place)
+            series = {"inputs": gather(table, read(index))}
+            if segments is not None:
+                segment = read(segments)
+                before = ops.concatenate([segment[:1], segment[:-1]])
+                series["keep"] = ops.cast(segment == before, "float32")[..., None]
+            if gates is not None:
+                series["gate"] = read(gates)[..., None]
+            states = ops.reshape(self._run(direction, series, rows), [-1, self.units])
+            outputs.append(gather(states, ops.transpose(place * rows + row)))
+        return ops.concatenate(outputs, axis=2)
 
-        def by_time(grid: Tensor) -> Tensor:
-            return gather(ops.reshape(grid, [-1]), row * length + place)
+    def _run(self, direction: int, series: Series, rows: Tensor) -> Tensor:
+        """`[times, rows, units]`; if `exclusive`, the start comes first."""
 
-        table = ops.reshape(self.project(vectors), [-1, self._width])
-        series = {"inputs": gather(table, by_time(index) * directions + direction)}
-        if segments is not None:
-            segment = by_time(segments)
-            before = ops.concatenate([segment[:1], segment[:-1]])
-            series["keep"] = ops.cast(ops.equal(segment, before), "float32")[..., None]
-        if gates is not None:
-            series["gate"] = by_time(gates)[..., None]
-        kernel = ops.convert_to_tensor(self.recurrent_kernel)
-
-        def step(state: Tensor, now: dict[str, Tensor]) -> tuple[Tensor, Tensor]:
+        def step(state: Tensor, now: Series, kernel: Tensor) -> Tensor:
             if "keep" in now:
                 state *= now["keep"]
             after = self._advance(state, now["inputs"], kernel)
-            if "gate" in now:
-                after = state + now["gate"] * (after - state)
-            return after, state if self.exclusive else after
+            return state + now["gate"] * (after - state) if "gate" in now else after
 
-        start = ops.zeros((directions, rows, units))
-        states = scan(step, start + self.start if self.exclusive else start, series)
-        wanted = ops.transpose((place * directions + direction) * rows + row, [2, 0, 1])
-        states = gather(ops.reshape(states, [-1, units]), wanted)
-        return ops.reshape(states, [rows, length, directions * units])
+        start = ops.zeros((rows, self.units))
+        if self.exclusive:
+            start += self.start[direction]
+        states = scan(step, start, series, self.recurrent_kernel[direction])
+        return ops.concatenate([start[None], states]) if self.exclusive else states
 
     def compute_output_spec(
         self, vectors: Tensor, index: Tensor, *_: Any, **__: Any
     ) -> Tensor:
         return keras.KerasTensor((*index.shape, self.directions * self.units))
+
+
+def _read(grid: Tensor, positions: Tensor) -> Tensor:
+    return gather(ops.reshape(grid, [-1]), positions)
 
 
 def _rotations(shape: tuple[int, int, int], dtype: Any = None) -> Tensor:

@@ -21,6 +21,11 @@ class DataProfile:
     pairs: bool
     supporting_facts: int  # The most that any example has.
 
+    @property
+    def is_long(self) -> bool:
+        """Whether the texts are documents, and not a sentence or three."""
+        return self.words > 80 * self.examples
+
 
 @dataclasses.dataclass(frozen=True)
 class Attention:

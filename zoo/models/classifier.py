@@ -11,11 +11,12 @@ import tensorflow as tf
 
 from zoo.atomic import atomic_path
 from zoo.errors import UserError
+from zoo.graphs import traced_on_first_use
 from zoo.layers.calibration import Calibration
 from zoo.layers.outputs import Output
 from zoo.model_info import FORMAT_VERSION, INPUT_NAMES, ModelInfo, check_format
 from zoo.parallel import thread_map
-from zoo.primitives import Tensor, traced_on_first_use
+from zoo.primitives import Tensor
 from zoo.text.chunks import to_utf8
 from zoo.text.token_ids import TokenIds, batches_by_length
 from zoo.text.vectorizer import Vectorizer

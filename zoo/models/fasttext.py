@@ -99,16 +99,18 @@ def build_fasttext(
 def _defaults(data: DataProfile, chosen: Mapping[str, Any]) -> dict[str, Any]:
     is_small = data.words < 500_000
     return {
-        "weighting": "tfidf",
+        # In a short text common words carry meaning, and words seldom repeat.
+        "weighting": "tfidf" if data.is_long else "idf",
+        "idf_power": 1.0 if data.is_long else 0.0,
         "embedding_dim": min(max(data.classes, 8), 64),
         "character_ngrams": (3, 5) if is_small else None,
         "min_ngram_count": 1 if is_small else 2,
         "optimizer": "adagrad",
         "learning_rate": 0.05,
         "epsilon": 5e-5,
-        "idf_power": 0.0,
         "batch_size": min(max(data.examples // 150, 8), 512),
-        "epochs": 20,
+        "epochs": 3 if chosen.get("validation_split") == 0 else 20,
+        "min_gain": 3e-3,
         "patience": 1,
         "refit": True,
     }

@@ -57,7 +57,7 @@ def build_rcnn(
 
     encoder = keras.Model(inputs, features, name="rcnn")
     output = LinearOutput(len(labels), multi_label, name="logits")
-    return TextClassifier(vectorizer, encoder, output, labels, batch_positions=1 << 15)
+    return TextClassifier(vectorizer, encoder, output, labels, batch_positions=1 << 16)
 
 
 def _defaults(data: DataProfile, chosen: Mapping[str, Any]) -> dict[str, Any]:

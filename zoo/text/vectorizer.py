@@ -11,8 +11,9 @@ import tensorflow as tf
 
 from zoo.checking import Count, checked
 from zoo.errors import UserError
+from zoo.graphs import traced_on_first_use
 from zoo.parallel import thread_map
-from zoo.primitives import pad_rows, traced_on_first_use
+from zoo.primitives import pad_rows
 from zoo.text.chunks import (
     SMALLEST_MAX_BYTES,
     Chunks,

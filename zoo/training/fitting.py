@@ -1,7 +1,6 @@
 """Keras's `fit`, with a training function that runs many steps on token ids."""
 
 import contextlib
-import warnings
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -10,8 +9,9 @@ import numpy as np
 import tensorflow as tf
 
 from zoo.errors import UserError
+from zoo.graphs import traced_on_first_use
 from zoo.models.classifier import TextClassifier
-from zoo.primitives import Tensor, pad_rows, trace
+from zoo.primitives import Tensor, pad_rows
 from zoo.training.batching import Batches, Encoded
 from zoo.training.optimizer import RowSparse
 from zoo.training.settings import TrainingSettings
@@ -81,10 +81,7 @@ class Fitter:
             lambda array: tf.TensorSpec([None, *array.shape[1:]], array.dtype),
             batches.arrays(np.arange(1)),
         )
-        with warnings.catch_warnings():
-            # The gradient of a batch's distinct words is meant to be made dense.
-            warnings.filterwarnings("ignore", "Converting sparse IndexedSlices")
-            self._run_stretch = trace(self._stretch, self._spec)
+        self._run_stretch = traced_on_first_use(self._stretch, self._spec)
 
     def batches(self, data: Encoded) -> Batches:
         """How `fit` deals `data`."""

@@ -9,9 +9,10 @@ import keras
 import numpy as np
 import tensorflow as tf
 
+from zoo.graphs import trace
 from zoo.layers.bert_encoder import BertEncoder
 from zoo.layers.token_layout import PackedTexts
-from zoo.primitives import Tensor, trace
+from zoo.primitives import Tensor
 from zoo.text.token_ids import batches_by_length
 from zoo.training.batching import Batches, Encoded
 from zoo.training.fitting import Fitter

@@ -1,0 +1,41 @@
+"""Turning Python functions into TensorFlow graphs that are quick to make and call."""
+
+import functools
+import threading
+import warnings
+from collections.abc import Callable
+from typing import Any
+
+import tensorflow as tf
+
+
+def trace(function: Callable, *specs: Any) -> Callable:
+    """`function` as one graph for these input specs.
+
+    AutoGraph is off: no Python branch here depends on a tensor, and rewriting
+    Keras's source would take longer than most training runs' first epoch.
+    """
+    return tf.function(function, autograph=False).get_concrete_function(*specs)
+
+
+def _executor() -> Any:
+    """On a CPU, handing small ops between threads costs more than running them."""
+    is_cpu = not tf.config.list_logical_devices("GPU")
+    return tf.experimental.function_executor_type(
+        "SINGLE_THREADED_EXECUTOR" if is_cpu else ""
+    )
+
+
+def traced_on_first_use(function: Callable, *specs: Any) -> Callable:
+    """`trace`, put off until needed; a plain function, which Keras does not track."""
+    graph, lock = functools.cache(lambda: trace(function, *specs)), threading.Lock()
+
+    def call(*args: Any) -> Any:
+        with _executor():
+            with lock, warnings.catch_warnings():
+                # The gradient of a batch's distinct words is meant to be made dense.
+                warnings.filterwarnings("ignore", "Converting sparse IndexedSlices")
+                traced = graph()
+            return traced(*args)
+
+    return call
