@@ -21,6 +21,7 @@ _FITTING = {
     "batch_size": 16,
     "epochs": 8,
     "patience": 8,
+    "min_gain": 0,
     "validation_split": 0.2,
     "max_bytes": 1024,
     "verbose": False,
