@@ -105,12 +105,12 @@ def test_tfidf_of_words_is_that_of_scikit_learn():
 
 @pytest.mark.parametrize("weighting", ["tfidf", "idf"])
 def test_unknown_features_count_only_towards_the_length(weighting):
-    model = build((3, 4), fitted=True, ngrams=2, buckets=100_003, weighting=weighting)
+    model = build(fitted=True, ngrams=3, buckets=100_003, weighting=weighting)
     size = model.vectorizer.vocabulary_size()
     keys = model.encoder.get_layer("embedding").keys.numpy()[1:].tolist()
 
     def features(text):
-        words, hashes = words_and_hashes(model, text, 2)
+        words, hashes = words_and_hashes(model, text, 3)
         buckets = [h % 100_003 for h in hashes]
         return words + [size + keys.index(b) if b in keys else UNKNOWN for b in buckets]
 
