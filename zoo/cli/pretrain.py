@@ -38,8 +38,8 @@ def pretrain(
     )
     from zoo.training import pretraining
 
-    arguments = {"overwrite": overwrite, "text": text or (), "encoding": encoding}
-    metrics = pretraining.pretrain(corpus, out, **arguments | settings)
+    settings |= {"overwrite": overwrite, "text": text or (), "encoding": encoding}
+    metrics = pretraining.pretrain(corpus, out, **settings)
     for moment in ("start", "validation"):
         if scores := metrics[moment]:
             line = "  ".join(f"{name} {value:.4f}" for name, value in scores.items())

@@ -139,7 +139,13 @@ def build_bert(
 
 
 # The paper's optimiser, for fine-tuning and for pre-training.
-ADAMW = {"schedule": "linear", "warmup": 0.1, "weight_decay": 0.01, "clip_norm": 1.0}
+ADAMW: dict[str, Any] = {
+    "schedule": "linear",
+    "warmup": 0.1,
+    "weight_decay": 0.01,
+    "clip_norm": 1.0,
+    "epsilon": 1e-6,
+}
 
 
 def learning_rate_for(hidden_dim: int) -> float:

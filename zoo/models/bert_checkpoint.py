@@ -60,6 +60,11 @@ class Conventions:
         self, backbone: keras.Model, vectorizer: WordPieceVectorizer, **settings: Any
     ) -> BertEncoder:
         """The layer that runs `backbone`; `settings` are the layer's."""
+        if vectorizer.vocabulary_size() > backbone.vocabulary_size:
+            raise UserError(
+                f"The preset lists {vectorizer.vocabulary_size():,} pieces but has "
+                f"vectors for {backbone.vocabulary_size:,}. Give it its own vocabulary."
+            )
         longest = min(settings.pop("sequence_length"), backbone.max_sequence_length)
         return BertEncoder(
             backbone,

@@ -155,6 +155,6 @@ def compile_rules(rules: Rules) -> RuleTable:
     if folds:
         sources = np.fromiter(folds, "int32")
         padded = np.array(list(folds.values())).view("int32").reshape(-1, longest).T
-        kind = np.where(padded, kinds[padded], Kind.IGNORED)
-        entries[:, sources] = np.where(kind, (padded - sources) * KINDS + kind, 0)
+        becomes = np.where(padded, kinds[padded], Kind.IGNORED)
+        entries[:, sources] = np.where(becomes, (padded - sources) * KINDS + becomes, 0)
     return RuleTable.from_dense(entries)

@@ -102,7 +102,7 @@ def pretrain(
         verbose: Whether to show progress.
         **settings: Of `NewModel` and `Task`; and `seed`, `epochs`, `batch_size`,
             `learning_rate`, `schedule`, `warmup`, `weight_decay`, `clip_norm`,
-            `validation_split` and `time_limit`, as in training.
+            `epsilon`, `validation_split` and `time_limit`, as in training.
     """
     started, out = time.monotonic(), Path(out)
     sizes, task, training = split_settings(settings, from_scratch=preset is None)
