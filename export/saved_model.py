@@ -25,7 +25,11 @@ def _signatures(model: TextClassifier) -> dict:
     ids = [tf.TensorSpec([None, None], "int32", f"{name}_ids") for name in names]
 
     def serve(*texts: Tensor) -> dict[str, Tensor]:
-        probabilities = model.probabilities_from_ids(*map(model.vectorizer, texts))
+        # Networks need a row, so an empty request borrows one.
+        count = tf.size(texts[0])
+        spare = tf.fill([1 - tf.minimum(count, 1)], "")
+        tokens = (model.vectorizer(tf.concat([text, spare], 0)) for text in texts)
+        probabilities = model.probabilities_from_ids(*tokens)[:count]
         best = tf.gather(model.labels, tf.argmax(probabilities, axis=1))
         return {"probabilities": probabilities, "label": best}
 

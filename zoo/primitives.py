@@ -45,12 +45,14 @@ def distinct(ids: Tensor) -> tuple[Tensor, Tensor]:
 def occurrences(keys: Tensor) -> Tensor:
     """How often each element's value occurs in a vector, as floats."""
     if shapes_are_static():
-        ordered = ops.sort(keys)
-        after = ops.searchsorted(ordered, keys, side="right")
-        return ops.cast(after - ops.searchsorted(ordered, keys), "float32")
-    values, index = tf.unique(keys)
-    ones = tf.ones_like(index, "float32")
-    return tf.gather(tf.math.unsorted_segment_sum(ones, index, tf.size(values)), index)
+        count, order = ops.shape(keys)[0], ops.argsort(keys)
+        ordered = gather(keys, order)
+        changes = ops.cast(ops.not_equal(ordered, ops.roll(ordered, 1, 0)), "int32")
+        index = ops.segment_sum(ops.cumsum(changes) - changes[0], order, count)
+    else:
+        values, index = tf.unique(keys)
+        count = tf.size(values)
+    return gather(ops.segment_sum(ops.ones_like(index, "float32"), index, count), index)
 
 
 def weighted_sums(

@@ -5,11 +5,13 @@ import sys
 
 import typer
 
+from zoo.cli.distill import distill
 from zoo.cli.evaluate import evaluate
 from zoo.cli.explain import explain
 from zoo.cli.export import export
 from zoo.cli.listing import list_models
 from zoo.cli.predict import predict
+from zoo.cli.pretrain import pretrain
 from zoo.cli.train import train
 from zoo.console import notify
 from zoo.errors import UserError
@@ -26,6 +28,8 @@ app.command()(evaluate)
 app.command()(predict)
 app.command()(explain)
 app.command()(export)
+app.command()(distill)
+app.command()(pretrain)
 app.command("list")(list_models)
 
 

@@ -40,6 +40,15 @@ Overwrite = Annotated[
 ]
 Seed = Annotated[int | None, typer.Option(help="The same seed gives the same model.")]
 Epochs = Annotated[int | None, typer.Option(help="The most passes over the data.")]
+Test = Annotated[
+    str | None, typer.Option(help="Labelled texts to score.", metavar="DATA")
+]
+Vectors = Annotated[
+    Path | None, typer.Option(help="A word2vec or GloVe file.", metavar="FILE")
+]
+MaxSize = Annotated[
+    str | None, typer.Option(help="The largest .tflite, such as 1MB.", metavar="SIZE")
+]
 Set = Annotated[
     list[str] | None,
     typer.Option(
@@ -48,6 +57,25 @@ Set = Annotated[
 ]
 
 _WORDS = {"true": True, "false": False, "none": None, "null": None}
+
+
+def reading(
+    text: list[str] | None,
+    text_pair: str | None,
+    label: str | None,
+    multi_label: bool,
+    label_separator: str,
+    encoding: str | None,
+) -> dict[str, Any]:
+    """The options for reading data, as the keywords of `ReadOptions` and `train`."""
+    return {
+        "text": text or (),
+        "text_pair": text_pair,
+        "label": label,
+        "multi_label": multi_label,
+        "label_separator": label_separator,
+        "encoding": encoding,
+    }
 
 
 def _parse_value(text: str) -> Any:

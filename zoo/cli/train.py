@@ -3,7 +3,7 @@
 import inspect
 import json
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -11,6 +11,15 @@ from zoo.cli import options
 from zoo.cli.scores import summary_line
 from zoo.console import notify
 from zoo.errors import UserError
+
+
+def check_names(settings: dict[str, Any], *also_taken: str) -> None:
+    """Refuse a `--set` that would stand in for one of the command's own options."""
+    from zoo.training import api
+
+    taken = {*inspect.signature(api.train).parameters, *also_taken}
+    for name in settings.keys() & taken:
+        raise UserError(f"{name} is not a setting; see `zoo list` and `--help`.")
 
 
 def print_run(out: Path) -> None:
@@ -28,20 +37,16 @@ def train(
         str | None, typer.Argument(help="Labelled texts; by default a small sample.")
     ] = None,
     model: Annotated[
-        str, typer.Option(help="An architecture from `zoo list`.")
+        str, typer.Option(help="An architecture from `zoo list`, or auto.")
     ] = "fasttext",
-    test: Annotated[
-        str | None, typer.Option(help="Labelled texts to score.", metavar="DATA")
-    ] = None,
+    test: options.Test = None,
     validation: Annotated[
         str | None,
         typer.Option(help="Labelled texts to stop early on.", metavar="DATA"),
     ] = None,
     seed: options.Seed = None,
     epochs: options.Epochs = None,
-    vectors: Annotated[
-        Path | None, typer.Option(help="A word2vec or GloVe file.", metavar="FILE")
-    ] = None,
+    vectors: options.Vectors = None,
     preset: Annotated[
         str | None,
         typer.Option(help="BERT's checkpoint: a name or a folder.", metavar="NAME"),
@@ -49,6 +54,7 @@ def train(
     time_limit: Annotated[
         float | None, typer.Option(help="Stop training by then.", metavar="SECONDS")
     ] = None,
+    max_size: options.MaxSize = None,
     assignments: options.Set = None,
     overwrite: options.Overwrite = False,
     text: options.Text = None,
@@ -66,28 +72,26 @@ def train(
         vectors=vectors,
         preset=preset,
         time_limit=time_limit,
+        max_size=max_size,
     )
+    from export.footprint import measure_footprint
     from zoo.data.reading import SAMPLE_PATH
     from zoo.training import api
 
+    check_names(settings)
     if data is None:
         notify("Using the sample of support messages: model-written, model-labelled.")
-    arguments = {
-        "model": model,
-        "out": out,
-        "overwrite": overwrite,
-        "test": test,
-        "validation": validation,
-        "text": text or (),
-        "text_pair": text_pair,
-        "label": label,
-        "multi_label": multi_label,
-        "label_separator": label_separator,
-        "encoding": encoding,
-    }
-    for name in settings.keys() & inspect.signature(api.train).parameters.keys():
-        raise UserError(
-            f"{name} is not a setting; see `zoo list` and `zoo train --help`."
-        )
-    api.train(data or SAMPLE_PATH, **arguments, **settings)
+    api.train(
+        data or SAMPLE_PATH,
+        model,
+        out=out,
+        overwrite=overwrite,
+        test=test,
+        validation=validation,
+        footprint=measure_footprint,
+        **options.reading(
+            text, text_pair, label, multi_label, label_separator, encoding
+        ),
+        **settings,
+    )
     print_run(out)

@@ -1,19 +1,22 @@
 """The head: logits to probabilities that can be taken at their word."""
 
 import functools
+import unicodedata
 from collections.abc import Sequence
 from typing import Any
 
 import keras
 import numpy as np
+import regex
 from keras import ops
 
 from zoo.layers.configurable import ConfigurableLayer
 from zoo.primitives import Tensor, gather
-from zoo.text.vocabulary import UNKNOWN_ID
 
 # Enough to keep the order of the labels.
 _LEAST_TRUST = 0.01
+# WordPiece has no unknown words to speak of: it spells them in scraps.
+_UNFAMILIAR = regex.compile(r"\[UNK\]|##\p{L}{1,2}")
 
 
 class Calibration(ConfigurableLayer):
@@ -25,51 +28,65 @@ class Calibration(ConfigurableLayer):
 
     Args:
         num_classes: The number of labels.
+        multi_label: Whether each label has its own sigmoid.
         vocabulary_size: Ids from here up are not words.
         punctuation: Nor are these ids.
-        multi_label: Whether each label has its own sigmoid.
-        unknown_id: The id of an unknown word.
+        unfamiliar: These ids are words that the model does not know.
     """
 
     def __init__(
         self,
         num_classes: int,
+        multi_label: bool,
         vocabulary_size: int,
         punctuation: Sequence[int],
-        multi_label: bool,
-        unknown_id: int = UNKNOWN_ID,
+        unfamiliar: Sequence[int],
         **kwargs: Any,
     ) -> None:
         super().__init__(**kwargs)
         self.num_classes = num_classes
-        self.vocabulary_size = vocabulary_size
         self.multi_label = multi_label
-        self.unknown_id = unknown_id
+        self.vocabulary_size = vocabulary_size
         self.punctuation = tuple(punctuation)
-        self._is_word = np.ones(vocabulary_size + 1, "int8")
-        self._is_word[[0, *punctuation, vocabulary_size]] = 0
+        self.unfamiliar = tuple(unfamiliar)
+        # 1 for a known word, -1 for an unknown one, 0 for anything else.
+        self._signs = np.ones(vocabulary_size + 1, "int8")
+        self._signs[[0, *punctuation, vocabulary_size]] = 0
+        self._signs[list(unfamiliar)] = -1
         fixed = functools.partial(self.add_weight, trainable=False)
         self.scale = fixed((), "ones", name="scale")
         self.shift = fixed((num_classes,), "zeros", name="shift")
         self.familiar_share = fixed((), "zeros", name="familiar_share")
         self.built = True
 
-    def _trust(self, ids: Tensor) -> Tensor:
-        """`[texts, 1]`, from `_LEAST_TRUST` to 1."""
-        is_word = gather(self._is_word, ops.minimum(ids, self.vocabulary_size))
-        total, unknown = (
-            ops.sum(ops.cast(flags, "float32"), axis=1, keepdims=True)
-            for flags in (is_word, ops.equal(ids, self.unknown_id))
+    @classmethod
+    def for_tokens(cls, tokens: Sequence[str], **kwargs: Any) -> "Calibration":
+        """The layer for a vocabulary."""
+        short = [(i, token) for i, token in enumerate(tokens) if len(token) == 1]
+        marked = [(i, t) for i, t in enumerate(tokens) if t.startswith(("[", "#"))]
+        return cls(
+            vocabulary_size=len(tokens),
+            punctuation=[i for i, t in short if unicodedata.category(t)[0] == "P"],
+            unfamiliar=[i for i, token in marked if _UNFAMILIAR.fullmatch(token)],
+            **kwargs,
         )
-        known = total - unknown
-        share = (known + 1e-6) / (ops.maximum(total, 1) * self.familiar_share + 1e-6)
-        return ops.clip(share * share, _LEAST_TRUST, 1.0)
+
+    def known_share(self, ids: Tensor) -> Tensor:
+        """`[texts, 1]`: the share of each text's words that are known; 0 for none."""
+        signs = gather(self._signs, ops.minimum(ids, self.vocabulary_size))
+        signs = ops.cast(signs, "float32")
+        known = ops.sum(ops.relu(signs), axis=1, keepdims=True)
+        return known / ops.maximum(ops.sum(ops.abs(signs), axis=1, keepdims=True), 1)
 
     def call(self, logits: Tensor, ids: Tensor) -> Tensor:
+        # Trust falls from all at the familiar share to none at half of it.
+        shortfall = self.familiar_share - self.known_share(ids)
+        slope = 2 / ops.maximum(self.familiar_share, _LEAST_TRUST)
+        trust = ops.clip(1 - shortfall * slope, _LEAST_TRUST, 1.0)
         logits = logits * self.scale + self.shift
         if self.multi_label:
-            return ops.sigmoid(logits) * self._trust(ids)
-        return ops.softmax(logits * self._trust(ids))
+            return ops.sigmoid(logits) * trust
+        return ops.softmax(logits * trust)
 
     def compute_output_spec(self, logits: Tensor, ids: Tensor) -> Tensor:
         return keras.KerasTensor(logits.shape)

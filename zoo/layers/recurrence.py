@@ -47,12 +47,16 @@ class Recurrence(ConfigurableLayer):
 
         gates = 3 if cell == "gru" else 1
         self._width = gates * units
+        # At full gain a plain cell's state saturates, and long texts teach it nothing.
+        gain = 1.0 if cell == "gru" else 0.5
         spread = keras.initializers.RandomNormal(stddev=(input_dim + units) ** -0.5)
         self.kernel = self.add_weight(
             (input_dim, directions * self._width), spread, name="kernel"
         )
         self.recurrent_kernel = self.add_weight(
-            (directions, units, self._width), _rotations, name="recurrent_kernel"
+            (directions, units, self._width),
+            functools.partial(_rotations, gain=gain),
+            name="recurrent_kernel",
         )
         if cell == "gru":
             self.bias = self.add_weight(
@@ -142,9 +146,9 @@ def _read(grid: Tensor, positions: Tensor) -> Tensor:
     return gather(ops.reshape(grid, [-1]), positions)
 
 
-def _rotations(shape: tuple[int, int, int], dtype: Any = None) -> Tensor:
+def _rotations(shape: tuple[int, int, int], dtype: Any, gain: float) -> Tensor:
     """An orthogonal matrix for each direction."""
     matrices = [
-        keras.initializers.Orthogonal()(shape[1:], dtype) for _ in range(shape[0])
+        keras.initializers.Orthogonal(gain)(shape[1:], dtype) for _ in range(shape[0])
     ]
     return ops.stack(matrices)

@@ -9,6 +9,10 @@ import numpy as np
 from zoo.models.classifier import TextClassifier
 from zoo.text.vectorizer import Vectorizer, make_vectorizer
 
+# What a `.tflite` spends on its graph and Unicode table, and on finding each word.
+FIXED_BYTES = 130_000
+BYTES_A_WORD = 24
+
 
 @dataclasses.dataclass(frozen=True)
 class DataProfile:
@@ -55,6 +59,8 @@ class Architecture:
         defaults: The data's profile and the user's settings, to any settings that
             should differ from the defaults of the builder and the trainer.
         make_vectorizer: `(corpus, **settings)` to a vectorizer.
+        shrink: Settings, the data's profile and a size in bytes, to the changes that
+            keep an int8 `.tflite` within that size.
         attention: A model and one string for each of its inputs, to its attention
             on the first, if it has any to show.
     """
@@ -63,4 +69,7 @@ class Architecture:
     build: Callable[..., TextClassifier]
     defaults: Callable[[DataProfile, Mapping[str, Any]], dict[str, Any]]
     make_vectorizer: Callable[..., Vectorizer] = make_vectorizer
+    shrink: Callable[[Mapping[str, Any], DataProfile, int], dict[str, Any]] | None = (
+        None
+    )
     attention: Callable[[TextClassifier, Sequence[str]], list[Attention]] | None = None

@@ -1,7 +1,6 @@
 """The model that every builder returns: text in, probabilities out."""
 
 import importlib
-import unicodedata
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -20,7 +19,6 @@ from zoo.primitives import Tensor
 from zoo.text.chunks import to_utf8
 from zoo.text.token_ids import TokenIds, batches_by_length
 from zoo.text.vectorizer import Vectorizer
-from zoo.text.vocabulary import SPECIAL_TOKENS, UNKNOWN_ID
 
 _MOST_LOGITS_A_BATCH = 1 << 22
 
@@ -65,12 +63,10 @@ class TextClassifier(keras.Model):
         if len(labels) < fewest or len(set(labels)) < len(labels):
             raise UserError(f"A classifier needs two distinct labels, not {labels}.")
 
-        calibration = Calibration(
-            len(labels),
-            vectorizer.vocabulary_size(),
-            _punctuation_ids(vectorizer),
-            output_layer.multi_label,
-            vectorizer.get_vocabulary().index(SPECIAL_TOKENS[UNKNOWN_ID]),
+        calibration = Calibration.for_tokens(
+            vectorizer.get_vocabulary(),
+            num_classes=len(labels),
+            multi_label=output_layer.multi_label,
             name="probabilities",
         )
         texts = {
@@ -180,7 +176,10 @@ class TextClassifier(keras.Model):
             return x
         if hasattr(x, "__next__"):
             return x
-        arrays = [np.array(to_utf8(column), object) for column in self.text_columns(x)]
+        arrays = [
+            np.array([t.decode(errors="ignore") for t in to_utf8(column)], object)
+            for column in self.text_columns(x)
+        ]
         if len(arrays) == 1:
             return arrays[0]
         return dict(zip(self.info.inputs, arrays, strict=True))
@@ -227,14 +226,6 @@ class TextClassifier(keras.Model):
         for part in ("vectorizer", "encoder", "output_layer"):
             config[part] = keras.saving.deserialize_keras_object(config[part])
         return cls(**config)
-
-
-def _punctuation_ids(vectorizer: Vectorizer) -> list[int]:
-    return [
-        token_id
-        for token_id, token in enumerate(vectorizer.get_vocabulary())
-        if len(token) == 1 and unicodedata.category(token).startswith("P")
-    ]
 
 
 def _targets(y: Any) -> Any:

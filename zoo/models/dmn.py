@@ -19,6 +19,7 @@ from zoo.models.word_input import (
     Vectors,
     sentence_spans,
     sequence_defaults,
+    shrink_vocabulary,
     word_embedding,
 )
 from zoo.text.vectorizer import Vectorizer
@@ -162,5 +163,6 @@ DMN = Architecture(
     "Passes of attention over facts: questions about a text, or plain classes",
     build_dmn,
     _defaults,
+    shrink=shrink_vocabulary,
     attention=_attention,
 )

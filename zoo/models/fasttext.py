@@ -9,7 +9,7 @@ from zoo.checking import Count, NotNegative, checked
 from zoo.errors import UserError
 from zoo.layers.ngram_bag import NgramBag, NgramHasher
 from zoo.layers.outputs import HuffmanOutput, LinearOutput, Output
-from zoo.models.architecture import Architecture, DataProfile
+from zoo.models.architecture import BYTES_A_WORD, FIXED_BYTES, Architecture, DataProfile
 from zoo.models.classifier import TextClassifier, id_inputs
 from zoo.text.token_ids import TokenIds
 from zoo.text.vectorizer import Vectorizer
@@ -17,6 +17,8 @@ from zoo.text.vectorizer import Vectorizer
 # Buckets without a row cost nothing, so with a corpus collisions can be rare.
 _BUCKETS_WITH_CORPUS = 1_073_741_789
 _BUCKETS_WITHOUT = 200_003
+# Character n-grams need every code point's rule in a `.tflite`.
+_FULL_TABLE_BYTES = 250_000
 
 
 @checked
@@ -116,8 +118,29 @@ def _defaults(data: DataProfile, chosen: Mapping[str, Any]) -> dict[str, Any]:
     }
 
 
+def _shrink(
+    settings: Mapping[str, Any], data: DataProfile, size: int
+) -> dict[str, Any]:
+    keeps_characters = settings.get("character_ngrams") and size > 4 * _FULL_TABLE_BYTES
+    dimensions = min(settings["embedding_dim"], 48 if size > 1e6 else 24)
+    spare = size - FIXED_BYTES - data.classes * (dimensions + 50)
+    spare -= _FULL_TABLE_BYTES if keeps_characters else 0
+    word = dimensions + BYTES_A_WORD
+    # Heaps' law: about this many words are worth a row.
+    words = max(min(int(9 * data.words**0.5), int(spare * 0.6 / word)), 10)
+    # A row, its weight and its key, at the table's load; and its multiplier.
+    ngram = (dimensions + 5) / 0.95 + 4
+    return {
+        "character_ngrams": settings["character_ngrams"] if keeps_characters else None,
+        "embedding_dim": dimensions,
+        "max_tokens": words,
+        "max_ngrams": max(int((spare - words * word) / ngram), 1),
+    }
+
+
 FASTTEXT = Architecture(
     "Linear over words and n-grams: the fastest, and hard to beat on topics",
     build_fasttext,
     _defaults,
+    shrink=_shrink,
 )

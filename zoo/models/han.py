@@ -15,6 +15,7 @@ from zoo.models.word_input import (
     Vectors,
     sentence_spans,
     sequence_defaults,
+    shrink_vocabulary,
     word_embedding,
 )
 from zoo.text.vectorizer import Vectorizer
@@ -84,5 +85,6 @@ HAN = Architecture(
     "Attention over words, then sentences: long documents, with a heat map",
     build_han,
     _defaults,
+    shrink=shrink_vocabulary,
     attention=_attention,
 )

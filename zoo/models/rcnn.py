@@ -10,7 +10,12 @@ from zoo.layers.context_pooling import ContextPooling
 from zoo.layers.outputs import LinearOutput
 from zoo.models.architecture import Architecture, DataProfile
 from zoo.models.classifier import TextClassifier, id_inputs
-from zoo.models.word_input import Vectors, sequence_defaults, word_embedding
+from zoo.models.word_input import (
+    Vectors,
+    sequence_defaults,
+    shrink_vocabulary,
+    word_embedding,
+)
 from zoo.text.vectorizer import Vectorizer
 
 
@@ -68,4 +73,5 @@ RCNN = Architecture(
     "Recurrent contexts around each word, max-pooled: topics at any length",
     build_rcnn,
     _defaults,
+    shrink=shrink_vocabulary,
 )

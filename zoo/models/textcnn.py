@@ -12,7 +12,7 @@ from zoo.layers.convolution import WindowMax
 from zoo.layers.outputs import LinearOutput
 from zoo.models.architecture import Architecture, DataProfile
 from zoo.models.classifier import TextClassifier, id_inputs
-from zoo.models.word_input import Vectors, word_embedding
+from zoo.models.word_input import Vectors, shrink_vocabulary, word_embedding
 from zoo.text.vectorizer import Vectorizer
 
 Variant = Literal["rand", "static", "non-static", "multichannel", "one-hot"]
@@ -99,4 +99,5 @@ TEXTCNN = Architecture(
     "Filters over word windows: short texts where phrases matter",
     build_textcnn,
     _defaults,
+    shrink=shrink_vocabulary,
 )

@@ -1,6 +1,7 @@
 """What the architectures that read a sequence of word vectors have in common."""
 
 import random
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +9,7 @@ import numpy as np
 
 from zoo.errors import UserError
 from zoo.layers.embedding import WordEmbedding
-from zoo.models.architecture import DataProfile
+from zoo.models.architecture import BYTES_A_WORD, FIXED_BYTES, DataProfile
 from zoo.text.vectorizer import Vectorizer
 from zoo.text.word_vectors import WordVectors
 
@@ -38,6 +39,21 @@ def sequence_defaults(data: DataProfile) -> dict[str, Any]:
         "clip_norm": 5.0,
         "min_count": 1 if data.words < 500_000 else 3,
         "word_dropout": 0.2,
+    }
+
+
+def shrink_vocabulary(
+    settings: Mapping[str, Any], data: DataProfile, size: int
+) -> dict[str, Any]:
+    """An `Architecture.shrink`: shorter word vectors, and only the commonest words."""
+    dimensions = min(settings["embedding_dim"], 64 if size > 1e6 else 32)
+    # At their default sizes, the other layers of these networks are within this.
+    network = 1300 * dimensions + 300 * data.classes + 200_000
+    words = (size - FIXED_BYTES - network) // (dimensions + BYTES_A_WORD)
+    return {
+        "embedding_dim": dimensions,
+        "max_tokens": max(words, 100),
+        "vector_words": 0,
     }
 
 

@@ -11,6 +11,8 @@ from zoo.errors import UserError
 from zoo.models.classifier import TextClassifier
 from zoo.training.preparation import count_labels
 from zoo.training.run_folder import claim_folder, write_run
+from zoo.training.search import FootprintOf, Search, estimate_footprint
+from zoo.training.teaching import Teacher
 from zoo.training.trainer import fit_classifier
 
 
@@ -30,13 +32,15 @@ def train(
     encoding: str | None = None,
     callbacks: Sequence[keras.callbacks.Callback] = (),
     verbose: bool = True,
+    teacher: Teacher | None = None,
+    footprint: FootprintOf = estimate_footprint,
     **settings: Any,
 ) -> TextClassifier:
     """Train a classifier that takes raw text.
 
     Args:
         data: A path, a DataFrame, or `(texts, labels)`.
-        model: An architecture's name; `zoo list` shows them.
+        model: An architecture's name from `zoo list`, or `"auto"` to compare several.
         out: A folder for the model, its scores and its TensorBoard logs.
         overwrite: Whether `out` may already hold a model.
         test: Data to score into `out`, in any form that `data` takes.
@@ -49,6 +53,8 @@ def train(
         encoding: The files' encoding, if not UTF-8.
         callbacks: Keras callbacks; they see `loss`, `val_loss` and `val_accuracy`.
         verbose: Whether to show progress.
+        teacher: See `distill`.
+        footprint: How `"auto"` finds a model's size and latency.
         **settings: Of the vectorizer, the builder or `TrainingSettings`.
     """
     if test is not None and out is None:
@@ -64,15 +70,17 @@ def train(
         for source in (validation, test)
     )
     folder = None if out is None else claim_folder(out, overwrite)
-    run = fit_classifier(
-        examples,
-        model,
-        settings,
-        validation=validation,
-        callbacks=callbacks,
-        log_dir=folder and folder / "logs",
-        verbose=verbose,
-    )
+    fitting: dict[str, Any] = {
+        "callbacks": callbacks,
+        "log_dir": folder and folder / "logs",
+        "verbose": verbose,
+    }
+    if model == "auto" and teacher is None:
+        run = Search(examples, settings, validation, footprint, fitting).run()
+    else:
+        run = fit_classifier(
+            examples, model, settings, validation=validation, teacher=teacher, **fitting
+        )
     if folder:
         write_run(run, folder, test)
     return run.model

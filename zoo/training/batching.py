@@ -10,7 +10,8 @@ import numpy as np
 from zoo.text.token_ids import TokenIds
 
 # Texts are sorted by length within pools of this many batches.
-_POOL = 50
+_POOL = 100
+_MOST_PADDING = 1 << 15
 
 
 @dataclasses.dataclass(frozen=True)
@@ -55,6 +56,11 @@ class Batches:
         return math.ceil(len(self.data) / self.batch_size)
 
     @property
+    def updates(self) -> int:
+        """About how many steps an epoch takes, with the batches that are halved."""
+        return len(self._cuts(self._order(0))) - 1
+
+    @property
     def stretches(self) -> int:
         """Stretches an epoch."""
         positions = sum(len(part.values) for part in self.data.ids)
@@ -77,7 +83,21 @@ class Batches:
         """The examples at `rows` as plain arrays."""
         part = self.data.take(rows)
         ids = tuple((texts.values, texts.bounds) for texts in part.ids)
-        return {"ids": ids, "targets": part.targets}
+        return {"ids": ids, "targets": part.targets, "cuts": self._cuts(rows)}
+
+    def _cuts(self, rows: np.ndarray) -> np.ndarray:
+        """Where each batch starts. One that padding would blow up is halved."""
+        cuts = np.r_[0 : len(rows) : self.batch_size, len(rows)]
+        lengths = self.data.ids[0].lengths[rows]
+        while self.group_by_length:
+            sizes = np.diff(cuts)
+            padded = sizes * np.maximum.reduceat(lengths, cuts[:-1])
+            wasted = padded - np.add.reduceat(lengths, cuts[:-1])
+            halves = (cuts[:-1] + sizes // 2)[wasted > _MOST_PADDING]
+            if not len(halves):
+                break
+            cuts = np.union1d(cuts, halves)
+        return cuts.astype("int32")
 
     def from_epoch(self, epoch: int) -> Iterator[dict[str, Any]]:
         """The stretches of this epoch and all later ones."""

@@ -69,7 +69,7 @@ class Fitter:
         batches = self.batches(data)
         self.optimizer = RowSparse(
             settings.optimizer,
-            _learning_rate(settings, batches.steps * settings.epochs),
+            _learning_rate(settings, batches.updates * settings.epochs),
             settings.momentum,
             settings.weight_decay,
             settings.clip_norm,
@@ -109,17 +109,19 @@ class Fitter:
         return total
 
     def _stretch(self, stretch: dict[str, Any]) -> Tensor:
-        size = self.settings.batch_size
-        examples = tf.size(stretch["targets"]["weights"])
+        cuts = stretch["cuts"]
 
-        def step(start: Tensor, total: Tensor) -> tuple[Tensor, Tensor]:
-            end = start + size
+        def step(batch: Tensor, total: Tensor) -> tuple[Tensor, Tensor]:
+            start, end = cuts[batch - 1], cuts[batch]
             ids = [_padded(v, bounds[start : end + 1]) for v, bounds in stretch["ids"]]
             targets = {name: v[start:end] for name, v in stretch["targets"].items()}
-            return end, total + self._step(ids, targets)
+            return batch + 1, total + self._step(ids, targets)
 
         return tf.while_loop(
-            lambda start, _: start < examples, step, (0, 0.0), parallel_iterations=1
+            lambda batch, _: batch < tf.size(cuts),
+            step,
+            (1, 0.0),
+            parallel_iterations=1,
         )[1]
 
     @contextlib.contextmanager

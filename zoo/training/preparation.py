@@ -20,6 +20,7 @@ from zoo.text.token_ids import TokenIds
 from zoo.text.word_vectors import WordVectors
 from zoo.training.batching import Encoded
 from zoo.training.settings import Settings, keywords
+from zoo.training.teaching import Teacher
 
 
 def count_labels(examples: Examples) -> dict[str, int]:
@@ -125,12 +126,20 @@ def prepare(
     validation: Examples,
     architecture: Architecture,
     settings: Settings,
+    teacher: Teacher | None = None,
 ) -> Prepared:
     """Tokenise once, and build the model around the vocabulary of what it will fit."""
     keras.utils.set_random_seed(settings.training.seed)
     refit = settings.training.refit and len(validation) > 0
+    if teacher:
+        examples, soft_labels = teacher.label(examples, settings.training.seed)
+        validation = dataclasses.replace(validation, supporting_facts=None)
     fitted = examples + validation if refit else examples
     counts = count_labels(fitted)
+    if teacher:
+        counts = {
+            label: counts.get(label, 1) for label in sorted(teacher.model.info.labels)
+        }
     label_weights = weigh_labels(settings.training.class_weight, counts, fitted)
     columns = fitted.text_columns()
     corpus = Corpus.of(itertools.chain(*columns), settings.text["max_bytes"])
@@ -153,7 +162,13 @@ def prepare(
     arguments |= {name: value for name, value in from_data.items() if name in wanted}
     model = architecture.build(vectorizer, list(counts), **arguments)
 
-    data = everything = Encoded(ids, targets_of(fitted, model.labels, label_weights))
+    targets = targets_of(fitted, model.labels, label_weights)
+    if teacher:
+        targets["labels"] = label_matrix(fitted.labels or [], model.labels).astype(
+            "float32"
+        )
+        targets["labels"][: len(examples)] = soft_labels
+    data = everything = Encoded(ids, targets)
     if refit:
         data = everything.take(np.arange(len(examples)))
         held_out = everything.take(np.arange(len(examples), len(fitted))).ids

@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 from typing import Annotated, Any, Literal
 
 import docstring_parser
-from pydantic import Field
+from pydantic import ByteSize, Field
 
 from zoo.checking import Count, NotNegative, Positive, Share, check_setting
 from zoo.errors import UserError
@@ -45,6 +45,7 @@ class TrainingSettings:
         class_weight: `"balanced"`, or a weight for each label that is named.
         vector_words: How many of a `vectors` file's first words join the vocabulary.
         time_limit: Seconds of fitting, after which the best epoch is kept.
+        max_size: Size the defaults for an int8 `.tflite` within this, such as 1MB.
     """
 
     seed: Annotated[int, Field(ge=0, lt=2**32)] = 0
@@ -68,6 +69,7 @@ class TrainingSettings:
     class_weight: Literal["balanced"] | dict[str, Positive] | None = None
     vector_words: Annotated[int, Field(ge=0)] = 50_000
     time_limit: Positive | None = None
+    max_size: ByteSize | None = None
 
 
 @dataclasses.dataclass(frozen=True)
@@ -134,7 +136,11 @@ def resolve_settings(
         # An epoch of little data is a few steps, and its score is noisy.
         "patience": min(max(6_000 // data.examples, 2), 8),
     }
-    values = general | architecture.defaults(data, chosen) | chosen
+    values = general | architecture.defaults(data, chosen)
+    if chosen.get("max_size") and architecture.shrink:
+        own = {name: p.default for name, p in keywords(architecture.build).items()}
+        values |= architecture.shrink(own | values | chosen, data, chosen["max_size"])
+    values |= chosen
     text, model, training = (
         {name: values.get(name, parameter.default) for name, parameter in group.items()}
         for group in setting_groups(architecture)

@@ -23,9 +23,11 @@ from zoo.training.fitting import Fitter
 from zoo.training.preparation import Prepared, prepare, profile_of
 from zoo.training.settings import Settings, resolve_settings
 from zoo.training.splitting import split_examples
+from zoo.training.teaching import Teacher
 
-# Ordinary text has far more known words than this; gibberish has fewer.
-_FAMILIAR_SHARE = 0.5
+# Nearly all validation texts count as familiar; these are the bounds on their share
+# of known words.
+_FAMILIAR_SHARES = (0.1, 0.6)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -53,6 +55,15 @@ class Run:
     interrupted: bool
 
 
+def _familiar_share(model: TextClassifier, scorer: Validation | None) -> float:
+    if scorer is None:
+        return float(np.mean(_FAMILIAR_SHARES))
+    ids = scorer.ids[0]
+    sample = ids.take(np.arange(0, len(ids), len(ids) // 500 + 1)).padded()
+    shares = model.calibration.known_share(sample)
+    return float(np.clip(np.quantile(shares, 0.05), *_FAMILIAR_SHARES))
+
+
 def _calibrate(
     prepared: Prepared, scorer: Validation | None, scale: bool
 ) -> np.ndarray:
@@ -60,7 +71,7 @@ def _calibrate(
     model = prepared.model
     if scale:
         model.calibration.shift.assign(-np.log(prepared.label_weights))
-        model.calibration.familiar_share.assign(_FAMILIAR_SHARE)
+        model.calibration.familiar_share.assign(_familiar_share(model, scorer))
     if scorer is None:
         return np.zeros((0, len(model.labels)), "float32")
     if scale:
@@ -114,6 +125,7 @@ def fit_classifier(
     chosen: Mapping[str, Any],
     *,
     validation: Examples | None = None,
+    teacher: Teacher | None = None,
     callbacks: Sequence[Callback] = (),
     log_dir: Path | None = None,
     verbose: bool = True,
@@ -125,12 +137,15 @@ def fit_classifier(
         architecture: A name in the registry.
         chosen: Settings that differ from the defaults.
         validation: Held-out examples, in place of a split of `examples`.
+        teacher: Labels the training texts, and altered copies of them.
         callbacks: Run after the trainer's own, so they see validation scores.
         log_dir: Where TensorBoard's curves go.
         verbose: Whether to show progress.
     """
     started = time.monotonic()
     entry = find_architecture(architecture)
+    if teacher:
+        chosen = teacher.student_settings(chosen)
     if validation is None:
         settings = resolve_settings(entry, profile_of(examples, entry), chosen)
         share, seed = settings.training.validation_split, settings.training.seed
@@ -140,7 +155,7 @@ def fit_classifier(
         chosen = {"refit": False, **chosen}
         settings = resolve_settings(entry, profile_of(examples, entry), chosen)
     training = settings.training
-    prepared = prepare(examples, validation, entry, settings)
+    prepared = prepare(examples, validation, entry, settings, teacher)
     model = prepared.model
     shared = {"label_weights": prepared.label_weights} if examples.multi_label else {}
     fitter = Fitter(model, prepared.data, training, shared)

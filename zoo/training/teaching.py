@@ -1,0 +1,88 @@
+"""A teacher's soft labels, as the examples that the trainer fits."""
+
+import dataclasses
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from pydantic import NonNegativeInt
+
+from zoo.checking import Positive, check_setting
+from zoo.console import notify
+from zoo.data.examples import Examples
+from zoo.errors import UserError
+from zoo.evaluation.metrics import label_matrix
+from zoo.predictor import Predictor, predict_examples
+from zoo.training.augmentation import augment
+
+STUDENT_SIZE = 2_000_000
+# Augmented copies, by default, bring the data up to about this many bytes.
+_BYTES_TO_LABEL = 5_000_000
+_MOST_COPIES = 20
+# On a labelled text, the true label's share of the target.
+_TRUTH_SHARE = 0.5
+
+
+@dataclasses.dataclass(frozen=True)
+class Teacher:
+    """A model and how to learn from it.
+
+    Attributes:
+        model: Any of the three artifacts.
+        unlabelled: More texts for it to label.
+        copies: Augmented copies of each labelled text; by default more for less data.
+        temperature: Above 1, softens its probabilities.
+    """
+
+    model: Predictor
+    unlabelled: Examples | None = None
+    copies: NonNegativeInt | None = None
+    temperature: Positive = 1.5
+
+    def __post_init__(self) -> None:
+        for name in ("copies", "temperature"):
+            check_setting(name, getattr(self, name), self.__annotations__[name])
+
+    @staticmethod
+    def student_settings(chosen: Mapping[str, Any]) -> dict[str, Any]:
+        """A student is small unless the user says otherwise."""
+        return {**chosen, "max_size": chosen.get("max_size") or STUDENT_SIZE}
+
+    def _soften(self, probabilities: np.ndarray) -> np.ndarray:
+        if self.model.info.multi_label:
+            return probabilities
+        powers = probabilities ** (1 / self.temperature)
+        return powers / powers.sum(axis=1, keepdims=True)
+
+    def label(self, examples: Examples, seed: int) -> tuple[Examples, np.ndarray]:
+        """The texts to fit, and `[texts, sorted labels]` target probabilities.
+
+        The texts' own labels are the teacher's, except for `examples`, which lead.
+        """
+        assert examples.labels is not None
+        info = self.model.info
+        names = sorted(info.labels)
+        for label in {x for row in examples.labels for x in row} - set(names):
+            raise UserError(
+                f"The data has the label {label!r}, but the teacher does not."
+            )
+        size = sum(len(text.encode("utf-8", "ignore")) for text in examples.texts)
+        copies = self.copies
+        if copies is None:
+            copies = min(_BYTES_TO_LABEL // max(size, 1), _MOST_COPIES)
+
+        texts = Examples(examples.texts, pairs=examples.pairs)
+        texts += augment(examples, copies, seed)
+        if self.unlabelled:
+            texts += self.unlabelled
+        notify(f"The teacher is labelling {len(texts):,} texts.")
+        order = [info.labels.index(name) for name in names]
+        targets = self._soften(predict_examples(self.model, texts)[:, order])
+
+        known = targets[: len(examples)]
+        known += _TRUTH_SHARE * (label_matrix(examples.labels, names) - known)
+        guesses = [(names[best],) for best in targets[len(examples) :].argmax(axis=1)]
+        labels = examples.labels + guesses
+        return dataclasses.replace(
+            texts, labels=labels, multi_label=info.multi_label
+        ), targets
