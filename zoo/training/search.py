@@ -180,7 +180,7 @@ class Search:
         def epochs(cost: float, most: int) -> int:
             return min(int(self._seconds_left * share / (one_pass * cost)), most)
 
-        # The head alone is worth its time only where tuning does not fit, or data is scarce.
+        # A head alone is worth its time if data is scarce or tuning does not fit.
         is_scarce = len(self.examples) < 1_000
         if (is_scarce or not epochs(_TUNING_COST, 1)) and (count := epochs(1.5, 10)):
             frozen = preset | {"freeze_encoder": True, "epochs": count}

@@ -1,0 +1,80 @@
+"""Set up a virtual environment in this clone if needed, then run something in it.
+
+    python run.py demo [DATA] [train options]   train, export, classify with the .tflite
+    python run.py test [pytest options]         run the tests
+    python run.py COMMAND ...                   anything else, such as `zoo list`
+
+Uses only the standard library.
+"""
+
+import hashlib
+import os
+import subprocess
+import sys
+import time
+import venv
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent
+ENVIRONMENT = ROOT / ".venv"
+SCRIPTS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
+DEMO_TEXTS = (
+    "I was charged twice for my subscription this month",
+    "the app crashes whenever I open the settings page",
+    "Where is my parcel? It should have arrived on Monday",
+)
+
+
+def run(program: str, *arguments: object, stdin: str | None = None) -> None:
+    """Run one of the environment's programs; its failure is ours."""
+    command = [str(SCRIPTS / program), *map(str, arguments)]
+    if status := subprocess.run(command, input=stdin, encoding="utf-8").returncode:
+        sys.exit(status)
+
+
+def set_up(extras: str) -> None:
+    """Install the project, unless these dependencies are installed already."""
+    digest = hashlib.sha256((ROOT / "setup.cfg").read_bytes()).hexdigest()[:16]
+    stamp = ENVIRONMENT / f"installed-{digest}{extras}"
+    if stamp.exists():
+        return
+    if sys.version_info < (3, 11):  # noqa: UP036
+        sys.exit("keras-text-zoo needs Python 3.11 or later.")
+    sys.stderr.write(
+        f"Installing into {ENVIRONMENT}; this takes a few minutes, once.\n"
+    )
+    venv.create(ENVIRONMENT, with_pip=True)
+    run("python", "-m", "pip", "install", "--quiet", "--editable", f"{ROOT}{extras}")
+    stamp.touch()
+
+
+def demo(arguments: list[str]) -> None:
+    """From labelled text to answers from a `.tflite`."""
+    out = Path("runs", time.strftime("demo-%Y%m%d-%H%M%S"))
+    tflite = out / "model.tflite"
+    run("zoo", "train", *arguments, "--out", out)
+    run("zoo", "export", out / "model.keras", "--format", "tflite", "--out", tflite)
+    sys.stderr.write("".join(f"> {text}\n" for text in DEMO_TEXTS))
+    run("zoo", "predict", tflite, stdin="\n".join(DEMO_TEXTS))
+    sys.stderr.write(f"Try your own: echo TEXT | {SCRIPTS / 'zoo'} predict {tflite}\n")
+
+
+def main() -> None:
+    """Run the command line."""
+    command, *arguments = sys.argv[1:] or ["--help"]
+    if command in ("-h", "--help"):
+        sys.stdout.write(__doc__ or "")
+    elif command == "demo":
+        set_up("")
+        demo(arguments)
+    elif command == "test":
+        set_up("[test]")
+        os.chdir(ROOT)
+        run("python", "-m", "pytest", *arguments)
+    else:
+        set_up("[test]")
+        run(command, *arguments)
+
+
+if __name__ == "__main__":
+    main()
