@@ -18,6 +18,11 @@ ONE_PASS = {
     "embedding_dim": DIMENSION,
     "epochs": 1,
     "validation_split": 0,
+    "batch_size": 1024,
+    "learning_rate": 0.15,
+    "weighting": "idf",
+    "max_ngrams": None,
+    "buckets": 500_009,
 }
 
 

@@ -33,7 +33,7 @@ def build_fasttext(
     idf_power: NotNegative = 1.0,
     loss: Literal["softmax", "hierarchical"] = "softmax",
     min_ngram_count: Count = 1,
-    max_ngrams: Count = 1_000_000,
+    max_ngrams: Count | None = 1_000_000,
     multi_label: bool = False,
     label_counts: Sequence[int] | None = None,
     corpus: TokenIds | None = None,
@@ -50,19 +50,22 @@ def build_fasttext(
         ngrams: The longest word n-gram.
         buckets: The range that n-grams are hashed into.
         weighting: The paper's `"mean"`, `"idf"`, or `"tfidf"`, which also damps
-            repeats. The last two need `corpus`.
+            repeats. IDF comes from `corpus`.
         idf_power: The exponent of IDF; 0 weighs all words alike.
         loss: `"hierarchical"` is a softmax over a Huffman tree.
         min_ngram_count: With `corpus`, the fewest texts an n-gram must be in.
-        max_ngrams: With `corpus`, the most n-grams that get a row.
+        max_ngrams: With `corpus`, the most n-grams that get a row. None gives
+            every bucket one and skips counting: faster, larger, and without IDF.
         multi_label: Whether a text may have any number of labels.
         label_counts: Shape the Huffman tree; it is balanced without them.
         corpus: The training texts, from `vectorizer.encode`.
     """
     if multi_label and loss == "hierarchical":
         raise UserError("Hierarchical softmax picks one label; it is not multi-label.")
-    if weighting != "mean" and corpus is None:
-        raise UserError(f"{weighting} needs corpus=vectorizer.encode(texts).")
+    if max_ngrams is None:
+        corpus = None
+    if weighting != "mean" and idf_power and corpus is None:
+        raise UserError("IDF needs max_ngrams, and corpus=vectorizer.encode(texts).")
 
     buckets = buckets or (_BUCKETS_WITHOUT if corpus is None else _BUCKETS_WITH_CORPUS)
     hasher = NgramHasher(
@@ -72,7 +75,7 @@ def build_fasttext(
         bool(vectorizer.character_ngrams),
     )
     shape: dict = {"embedding_dim": embedding_dim, "weighting": weighting}
-    if corpus is None:
+    if corpus is None or max_ngrams is None:
         bag = NgramBag(**hasher._asdict(), **shape, name="embedding")
     else:
         bag = NgramBag.fitted(
@@ -103,7 +106,7 @@ def _defaults(data: DataProfile, chosen: Mapping[str, Any]) -> dict[str, Any]:
     return {
         # In a short text common words carry meaning, and words seldom repeat.
         "weighting": "tfidf" if data.is_long else "idf",
-        "idf_power": 1.0 if data.is_long else 0.0,
+        "idf_power": 1.0 if data.is_long and chosen.get("max_ngrams", 1) else 0.0,
         "embedding_dim": min(max(data.classes, 8), 64),
         "character_ngrams": (3, 5) if is_small else None,
         "min_ngram_count": 1 if is_small else 2,

@@ -5,7 +5,7 @@ text that is about a tenth of the bytes.
 """
 
 import dataclasses
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,11 +15,15 @@ import tensorflow as tf
 
 from zoo.errors import UserError
 from zoo.parallel import THREADS, thread_map
+from zoo.text.rules import RuleTable
+from zoo.text.scanning import Scan, scan_strings
 
 SMALLEST_MAX_BYTES = 1 << 10
 LARGEST_MAX_BYTES = 1 << 16
 # The larger a block, the more its pieces repeat.
 _BLOCK_BYTES = 1 << 23
+# A block's scan takes tens of megabytes.
+_MOST_SCANS_KEPT = 8
 
 
 class Chunks(NamedTuple):
@@ -105,6 +109,7 @@ class Corpus:
     blocks: list[Chunks]
     max_bytes: int
     cut: int
+    _scans: dict = dataclasses.field(default_factory=dict, repr=False)
 
     @classmethod
     def of(cls, texts: Iterable[str], max_bytes: int | None = None) -> "Corpus":
@@ -123,3 +128,19 @@ class Corpus:
             lambda block: _chunk_block(block, max_bytes), _split_blocks(encoded, sizes)
         )
         return cls(blocks, max_bytes, int(np.sum(sizes > max_bytes)))
+
+    def map_scans(
+        self, function: Callable[[Chunks, Scan], Any], table: RuleTable
+    ) -> list:
+        """`function` of each block and the scan of its distinct pieces, in threads."""
+
+        def run(number: int) -> Any:
+            block = self.blocks[number]
+            scanned_by, scan = self._scans.get(number, (None, None))
+            if scanned_by is not table:
+                scan = scan_strings(block.distinct, table)
+            if number < _MOST_SCANS_KEPT:
+                self._scans[number] = table, scan
+            return function(block, scan)
+
+        return thread_map(run, range(len(self.blocks)))

@@ -5,16 +5,22 @@ bytes. Hashes rely on int64 arithmetic wrapping round. The constants here are pa
 of the model format.
 """
 
+import functools
 import hashlib
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 import tensorflow as tf
 
+from zoo.graphs import traced_on_first_use
 from zoo.text.rules import CODE_POINTS, KINDS, Kind, RuleTable
 
 # One odd multiplier for each place in a word; longer words reuse them.
 MULTIPLIERS = np.frombuffer(hashlib.shake_128(b"zoo").digest(8 * 127), "<i8") | 1
+
+# A graph scans in half the time of single ops, but must first be traced.
+_FEWEST_STRINGS_FOR_A_GRAPH = 30_000
 
 _BYTES = np.arange(256)
 # The length of the sequence that a byte begins, or 0 if it continues one.
@@ -76,6 +82,10 @@ class Words(NamedTuple):
         padded = tf.pad(self.values, [[0, longest]])
         windows = tf.gather(padded, starts + np.arange(longest, dtype="int32"))
         return tf.cumsum(windows * np.resize(MULTIPLIERS, longest), axis=1)
+
+
+# The words of several strings, and `[strings + 1]`, the first byte of each.
+Scan = tuple[Words, tf.Tensor]
 
 
 def nonzero(flags: tf.Tensor) -> tf.Tensor:
@@ -144,8 +154,25 @@ def scan(data: tf.Tensor, table: RuleTable) -> Words:
     return Words(codes, bases, values, places, remaining, offsets, starts, ends, keys)
 
 
-def scan_strings(strings: tf.Tensor, table: RuleTable) -> tuple[Words, tf.Tensor]:
-    """Scan a vector of strings as one text; also return each string's first byte."""
+def _scan_joined(strings: tf.Tensor, table: RuleTable) -> Scan:
     joined = tf.strings.reduce_join(strings, separator=" ")
     firsts = tf.cumsum(tf.pad(tf.strings.length(strings) + 1, [[1, 0]]))
-    return scan(tf.io.decode_raw(joined, "uint8"), table), firsts  # [strings + 1]
+    return scan(tf.io.decode_raw(joined, "uint8"), table), firsts
+
+
+@functools.lru_cache(maxsize=4)
+def _scanning_graph(boundaries: bytes, entries: bytes) -> Callable:
+    ranges = np.frombuffer(boundaries, "int32")
+    table = RuleTable(
+        ranges, np.frombuffer(entries, "int32").reshape(len(ranges) + 1, -1)
+    )
+    return traced_on_first_use(
+        lambda strings: _scan_joined(strings, table), tf.TensorSpec([None], "string")
+    )
+
+
+def scan_strings(strings: tf.Tensor, table: RuleTable) -> Scan:
+    """Scan a vector of strings as one text."""
+    if tf.executing_eagerly() and len(strings) >= _FEWEST_STRINGS_FOR_A_GRAPH:
+        return _scanning_graph(*(array.tobytes() for array in table))(strings)
+    return _scan_joined(strings, table)

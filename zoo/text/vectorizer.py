@@ -12,7 +12,6 @@ import tensorflow as tf
 from zoo.checking import Count, checked
 from zoo.errors import UserError
 from zoo.graphs import traced_on_first_use
-from zoo.parallel import thread_map
 from zoo.primitives import pad_rows
 from zoo.text.chunks import (
     SMALLEST_MAX_BYTES,
@@ -22,7 +21,7 @@ from zoo.text.chunks import (
     to_utf8,
 )
 from zoo.text.rules import Rules, RuleTable, resolve_rules
-from zoo.text.scanning import MULTIPLIERS, Words, nonzero, scan, scan_strings
+from zoo.text.scanning import MULTIPLIERS, Scan, Words, nonzero, scan, scan_strings
 from zoo.text.token_ids import TokenIds
 from zoo.text.vocabulary import (
     SENTENCE_ENDS,
@@ -156,9 +155,11 @@ class Vectorizer(keras.layers.TextVectorization):
         kept = nonzero(grid)
         return tf.gather(grid, kept), kept // (1 + len(width))
 
-    def _encode_chunks(self, chunks: Chunks) -> tuple[tf.Tensor, tf.Tensor]:
+    def _encode_chunks(
+        self, chunks: Chunks, scan: Scan | None = None
+    ) -> tuple[tf.Tensor, tf.Tensor]:
         """The ids of a block's texts end to end, and `[texts + 1]` bounds."""
-        words, firsts = scan_strings(chunks.distinct, self._vocabulary.table)
+        words, firsts = scan or scan_strings(chunks.distinct, self._vocabulary.table)
         ids, characters = self._token_ids(words)
         bounds = tf.searchsorted(tf.gather(words.offsets, characters), firsts)
         pieces = tf.gather(
@@ -181,7 +182,7 @@ class Vectorizer(keras.layers.TextVectorization):
                 return TokenIds(values.numpy(), bounds.numpy())
             texts = Corpus.of_utf8(encoded, self.max_bytes)
         self._vocabulary.word_ids  # noqa: B018  Built once, and not by each thread.
-        blocks = thread_map(self._encode_chunks, texts.blocks)
+        blocks = texts.map_scans(self._encode_chunks, self._vocabulary.table)
         return TokenIds.concatenate([TokenIds(*map(np.asarray, b)) for b in blocks])
 
     def encode_bytes(self, data: tf.Tensor) -> tf.Tensor:

@@ -7,12 +7,11 @@ from typing import NamedTuple
 import numpy as np
 import tensorflow as tf
 
-from zoo.parallel import thread_map
 from zoo.primitives import gather
 from zoo.text.chunks import Chunks, Corpus
 from zoo.text.key_index import KeyIndex
 from zoo.text.rules import Rules, RuleTable, compile_rules
-from zoo.text.scanning import Words, scan_strings
+from zoo.text.scanning import Scan, Words, scan_strings
 
 SPECIAL_TOKENS = ("", "[UNK]")
 UNKNOWN_ID = 1
@@ -76,9 +75,9 @@ class Vocabulary:
         return IdTable.build(keys, whole + skipped, UNKNOWN_ID)
 
 
-def _count_block(block: Chunks, table: RuleTable) -> tuple[Words, np.ndarray]:
+def _count_block(block: Chunks, scan: Scan) -> tuple[Words, np.ndarray]:
     """The words of a block's distinct pieces, and how often each piece occurs."""
-    words, firsts = scan_strings(block.distinct, table)
+    words, firsts = scan
     offsets = tf.gather(words.offsets, words.starts)
     pieces = tf.searchsorted(firsts, offsets, side="right").numpy() - 1
     return words, np.bincount(block.index)[pieces]
@@ -90,8 +89,8 @@ def commonest_words(
     """The words of `corpus` by falling count; ties go by their keys."""
     if not corpus.blocks:
         return []
-    count_block = functools.partial(_count_block, table=compile_rules(rules))
-    blocks, counts = zip(*thread_map(count_block, corpus.blocks), strict=True)
+    counted = corpus.map_scans(_count_block, compile_rules(rules))
+    blocks, counts = zip(*counted, strict=True)
     keys = np.concatenate([words.keys.numpy() for words in blocks])
     distinct, inverse = (tensor.numpy() for tensor in tf.unique(keys))
     totals = np.bincount(inverse, np.concatenate(counts))
