@@ -1,5 +1,8 @@
 """`zoo list`."""
 
+import ast
+import importlib.util
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -8,12 +11,28 @@ from rich.table import Table
 from zoo.cli.scores import print_table
 
 
+def recipe_scripts() -> list[Path]:
+    """Each `recipes/MODEL_DATASET.py`, found without importing any."""
+    package = importlib.util.find_spec("recipes")
+    folders = package.submodule_search_locations if package else None
+    return sorted(path for f in folders or () for path in Path(f).glob("[a-z]*_*.py"))
+
+
+def _recipe_table() -> Table:
+    table = Table("python recipes/NAME.py", "summary", box=None)
+    table.columns[0].no_wrap = True
+    for script in recipe_scripts():
+        docstring = ast.get_docstring(ast.parse(script.read_bytes())) or ""
+        table.add_row(script.stem, docstring.partition("\n")[0])
+    return table
+
+
 def list_models(
     model: Annotated[
         str | None, typer.Argument(help="Show this architecture's settings.")
     ] = None,
 ) -> None:
-    """List the architectures, or one's settings."""
+    """List the architectures and the recipes, or an architecture's settings."""
     from zoo.models.registry import ARCHITECTURES, find_architecture
     from zoo.training.settings import describe_settings
 
@@ -21,8 +40,11 @@ def list_models(
         table = Table("model", "summary", box=None)
         for name, architecture in ARCHITECTURES.items():
             table.add_row(name, architecture.summary)
+        print_table(table)
+        typer.echo()
+        print_table(_recipe_table())
     else:
         table = Table("setting", "meaning", box=None)
         for name, meaning in describe_settings(find_architecture(model)).items():
             table.add_row(name, meaning)
-    print_table(table)
+        print_table(table)

@@ -1,0 +1,1 @@
+"""What runs any recipe: its command line, its protocol and its result files."""

@@ -1,0 +1,1 @@
+"""Each paper's settings, protocol and our departures from it, stated once."""
