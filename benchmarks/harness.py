@@ -4,12 +4,15 @@ A benchmark is a module whose `run()` returns Markdown from `table`.
 """
 
 import multiprocessing
+import re
 import resource
 import time
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
 from typing import Any
 
+from zoo.atomic import atomic_path
 from zoo.quiet import native_stderr_silenced
 
 Row = dict[str, Any]
@@ -58,3 +61,12 @@ def lead(ours: Row, peers: Sequence[Row], columns: Sequence[str]) -> Row:
     return {
         c: f"**{ours[c] / max(p[c] for p in peers if c in p):.1f}x**" for c in columns
     }
+
+
+def publish(page: str, section: str, tables: str) -> None:
+    """Put `tables` between a section's two comments in a page under docs/."""
+    path = Path(__file__).parent.parent / "docs" / page
+    between = re.compile(rf"(<!-- {section} -->\n).*?(<!-- /{section} -->)", re.DOTALL)
+    text = between.sub(lambda m: f"{m[1]}{tables}\n{m[2]}", path.read_text("utf-8"))
+    with atomic_path(path) as draft:
+        draft.write_text(text, "utf-8")
