@@ -143,7 +143,7 @@ def _attention(model: TextClassifier, texts: Sequence[str]) -> list[Attention]:
 
 
 def _defaults(data: DataProfile, chosen: Mapping[str, Any]) -> dict[str, Any]:
-    defaults = sequence_defaults(data) | {"learning_rate": 2e-3, "dropout": 0.2}
+    defaults = sequence_defaults(data, chosen) | {"learning_rate": 2e-3, "dropout": 0.2}
     if data.supporting_facts and chosen.get("supervise_gates", True):
         defaults |= {
             "supervise_gates": True,
@@ -153,8 +153,9 @@ def _defaults(data: DataProfile, chosen: Mapping[str, Any]) -> dict[str, Any]:
             # Every word of a story can decide its answer.
             "word_dropout": 0.0,
             "dropout": 0.0,
-            "epochs": 100,
-            "patience": 20,
+            "learning_rate": 4e-3,
+            "epochs": 60,
+            "patience": 60,
         }
     return defaults
 

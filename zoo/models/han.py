@@ -78,7 +78,7 @@ def _attention(model: TextClassifier, texts: Sequence[str]) -> list[Attention]:
 
 
 def _defaults(data: DataProfile, chosen: Mapping[str, Any]) -> dict[str, Any]:
-    return sequence_defaults(data) | {"learning_rate": 2e-3, "dropout": 0.3}
+    return sequence_defaults(data, chosen) | {"learning_rate": 3e-3, "dropout": 0.5}
 
 
 HAN = Architecture(

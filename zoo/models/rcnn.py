@@ -66,7 +66,7 @@ def build_rcnn(
 
 
 def _defaults(data: DataProfile, chosen: Mapping[str, Any]) -> dict[str, Any]:
-    return sequence_defaults(data) | {"learning_rate": 3e-3, "dropout": 0.3}
+    return sequence_defaults(data, chosen) | {"learning_rate": 5e-3, "dropout": 0.3}
 
 
 RCNN = Architecture(

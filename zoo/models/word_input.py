@@ -13,6 +13,9 @@ from zoo.models.architecture import BYTES_A_WORD, FIXED_BYTES, DataProfile
 from zoo.text.vectorizer import Vectorizer
 from zoo.text.word_vectors import WordVectors
 
+# About what a recurrent network needs to converge.
+_STEPS = 2000
+
 Vectors = Path | WordVectors | None
 
 
@@ -32,13 +35,21 @@ def word_embedding(
     return layer
 
 
-def sequence_defaults(data: DataProfile) -> dict[str, Any]:
+def sequence_defaults(data: DataProfile, chosen: Mapping[str, Any]) -> dict[str, Any]:
     """Settings that suit every recurrent architecture."""
+    batch_size = min(max(data.examples // 40, 8), 32 if data.examples < 15_000 else 64)
+    epochs = min(max(round(_STEPS * batch_size / data.examples), 3), 30)
     return {
+        "batch_size": batch_size,
+        "epochs": epochs,
+        "schedule": "linear",
+        # The last epochs of a linear schedule are usually its best.
+        "patience": chosen.get("epochs", epochs),
         "group_by_length": True,
         "clip_norm": 5.0,
         "min_count": 1 if data.words < 500_000 else 3,
-        "word_dropout": 0.2,
+        # A document can spare half its words; a sentence cannot.
+        "word_dropout": 0.5 if data.is_long else 0.15,
     }
 
 

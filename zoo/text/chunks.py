@@ -31,12 +31,12 @@ class Chunks(NamedTuple):
 
     Attributes:
         distinct: `[distinct]` strings, the pieces between spaces.
-        index: `[pieces]`, every piece in order, as an index into `distinct`.
-        bounds: `[texts + 1]`, where each text begins in `index`.
+        order: `[pieces]`, every piece in order, as an index into `distinct`.
+        bounds: `[texts + 1]`, where each text begins in `order`.
     """
 
     distinct: tf.Tensor
-    index: Any
+    order: Any
     bounds: Any
 
 
@@ -47,7 +47,8 @@ def chunk(texts: tf.Tensor, max_bytes: int) -> Chunks:
     )
     owners = tf.cast(pieces.indices[:, 0], "int32")
     bounds = tf.searchsorted(owners, tf.range(tf.size(texts) + 1))
-    return Chunks(*tf.unique(pieces.values), bounds)
+    distinct, order = tf.unique(pieces.values)
+    return Chunks(distinct, order, bounds)
 
 
 def _chunk_block(texts: list[bytes], max_bytes: int) -> Chunks:

@@ -163,7 +163,7 @@ class Vectorizer(keras.layers.TextVectorization):
         ids, characters = self._token_ids(words)
         bounds = tf.searchsorted(tf.gather(words.offsets, characters), firsts)
         pieces = tf.gather(
-            tf.RaggedTensor.from_row_splits(ids, bounds, validate=False), chunks.index
+            tf.RaggedTensor.from_row_splits(ids, bounds, validate=False), chunks.order
         )
         return pieces.values, tf.gather(pieces.row_splits, chunks.bounds)
 

@@ -80,7 +80,7 @@ def _count_block(block: Chunks, scan: Scan) -> tuple[Words, np.ndarray]:
     words, firsts = scan
     offsets = tf.gather(words.offsets, words.starts)
     pieces = tf.searchsorted(firsts, offsets, side="right").numpy() - 1
-    return words, np.bincount(block.index)[pieces]
+    return words, np.bincount(block.order)[pieces]
 
 
 def commonest_words(
