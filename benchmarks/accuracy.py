@@ -105,9 +105,10 @@ def score_artifacts(model: Any, test: Examples, metric: str) -> Row:
     expected = predict_examples(model, test)
     with tempfile.TemporaryDirectory() as folder:
         small = export.to_tflite(model, Path(folder, "int8.tflite"), "int8")
+        rounded = predict_examples(export.load(small), test)
         return {
             "test": f"{100 * score(expected)[metric]:.2f}",
-            "int8": f"{100 * score(predict_examples(export.load(small), test))[metric]:.2f}",
+            "int8": f"{100 * score(rounded)[metric]:.2f}",
             "int8 MB": f"{small.stat().st_size / 1e6:.2f}",
             "calibration error": f"{score(expected)['calibration_error']:.3f}",
             ".tflite gap": gap(

@@ -20,6 +20,10 @@ def export(
         Literal["none", "float16", "int8"],
         typer.Option(help="Store a .tflite's weights in fewer bits."),
     ] = "none",
+    golden: Annotated[
+        Path | None,
+        typer.Option(help="Also write texts with their scores, for an app's tests."),
+    ] = None,
 ) -> None:
     """Write a .tflite or a SavedModel that takes raw text, and check it."""
     import export as writers
@@ -30,6 +34,8 @@ def export(
         raise UserError("--quantize applies only to --format tflite.")
     if out.suffix == ".keras":
         raise UserError(f"{out} is a Keras model's name. Give another --out.")
+    if golden and golden.suffix != ".json":
+        raise UserError(f"--golden must end in .json, unlike {golden}.")
     classifier = writers.load(model)
     if file_format == "savedmodel":
         writers.to_saved_model(classifier, out)
@@ -37,3 +43,7 @@ def export(
     else:
         writers.to_tflite(classifier, out, quantize)
         notify(f"Wrote {out} ({out.stat().st_size / 1e6:.2f} MB)")
+    if golden:
+        from export.golden import write_golden
+
+        write_golden(classifier, out, golden, quantize)  # type: ignore[arg-type]
