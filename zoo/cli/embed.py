@@ -44,7 +44,8 @@ def embed(
     known = [name for name in keywords(learning.embed) if name not in flags]
     for name in settings.keys() - known:
         raise UserError(f"embed has no setting {name!r}. It has {', '.join(known)}.")
-    vectors = learning.embed(corpus, out, **{"method": method} | settings | flags)
+    settings = {"method": method, **settings, **flags}
+    vectors = learning.embed(corpus, out, **settings)
     notify(f"Wrote {len(vectors.words):,} words to {out}. Train with --vectors {out}")
 
 
