@@ -12,19 +12,24 @@ from zoo.errors import UserError
 from zoo.lazy import lazy_attributes
 
 _HOMES = {
+    "analogy": "zoo.text.similarity",
     "attention": "zoo.models.registry",
     "build_bert": "zoo.models.bert",
     "build_dmn": "zoo.models.dmn",
+    "build_fasttext": "zoo.models.fasttext",
     "build_han": "zoo.models.han",
     "build_rcnn": "zoo.models.rcnn",
-    "emit_answers": "zoo.models.dmn",
-    "explain": "zoo.evaluation.explanation",
-    "pretrain": "zoo.training.pretraining",
-    "distill": "zoo.training.distillation",
-    "build_fasttext": "zoo.models.fasttext",
     "build_textcnn": "zoo.models.textcnn",
+    "distill": "zoo.training.distillation",
+    "embed": "zoo.text.embed",
+    "emit_answers": "zoo.models.dmn",
+    "Examples": "zoo.data.examples",
+    "explain": "zoo.evaluation.explanation",
     "make_vectorizer": "zoo.text.vectorizer",
+    "neighbours": "zoo.text.similarity",
+    "pretrain": "zoo.training.pretraining",
     "Rules": "zoo.text.rules",
+    "score_analogies": "zoo.text.similarity",
     "train": "zoo.training.api",
 }
 __all__ = ["UserError", *_HOMES]

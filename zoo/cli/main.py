@@ -6,6 +6,7 @@ import sys
 import typer
 
 from zoo.cli.distill import distill
+from zoo.cli.embed import analogy, embed, neighbours
 from zoo.cli.evaluate import evaluate
 from zoo.cli.explain import explain
 from zoo.cli.export import export
@@ -30,6 +31,9 @@ app.command()(explain)
 app.command()(export)
 app.command()(distill)
 app.command()(pretrain)
+app.command()(embed)
+app.command()(neighbours)
+app.command()(analogy)
 app.command("list")(list_models)
 
 
