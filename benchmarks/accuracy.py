@@ -58,6 +58,7 @@ CASES = [
     Case("imdb", "han"),
     Case("babi/qa1", "dmn"),
     Case("babi/qa2", "dmn"),
+    Case("babi10k/qa2", "dmn"),
 ]
 
 

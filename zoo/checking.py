@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Callable
-from typing import Annotated, ParamSpec, TypeVar
+from typing import Annotated, Any, ParamSpec, TypeVar
 
 import pydantic
 
@@ -24,7 +24,7 @@ def _adapter(annotation: object) -> pydantic.TypeAdapter:
     return pydantic.TypeAdapter(tuple[annotation], config=_CONFIG)  # type: ignore[valid-type]
 
 
-def check_setting(name: str, value: object, annotation: object) -> object:
+def check_setting(name: str, value: object, annotation: object) -> Any:
     """`value` as its annotation asks for it, or a message that says why not."""
     try:
         return _adapter(annotation).validate_python((value,))[0]

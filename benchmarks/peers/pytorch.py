@@ -1,6 +1,7 @@
 """TextCNN, RCNN, HAN and DMN in plain PyTorch."""
 
 from collections.abc import Callable, Iterable
+from typing import Any
 
 import numpy as np
 import torch
@@ -112,7 +113,7 @@ class DMN(nn.Module):
 
 def build(network: str, words: int, classes: int) -> tuple[Callable, Callable]:
     """Functions that train on labelled batches, and predict on batches."""
-    model = {"textcnn": TextCNN, "rcnn": RCNN, "han": HAN, "dmn": DMN}[network](
+    model: Any = {"textcnn": TextCNN, "rcnn": RCNN, "han": HAN, "dmn": DMN}[network](
         words, classes
     )
     optimizer = (

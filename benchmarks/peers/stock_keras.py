@@ -108,7 +108,7 @@ class DMN(keras.Model):
 
 def build(network: str, words: int, classes: int) -> tuple[Callable, Callable]:
     """Functions that train on labelled batches, and predict on batches."""
-    model = {"textcnn": TextCNN, "rcnn": RCNN, "han": HAN, "dmn": DMN}[network](
+    model: Any = {"textcnn": TextCNN, "rcnn": RCNN, "han": HAN, "dmn": DMN}[network](
         words, classes
     )
     model.compile(

@@ -80,7 +80,9 @@ def _in_blocks(step: Step, start: Tensor, series: Series, weights: Tensor) -> Te
 def scan(step: Step, start: Tensor, series: Series, weights: Tensor) -> Tensor:
     """`[length, ...]`: the state after each step along the series' first axis."""
     if not ON_TENSORFLOW:
-        return ops.scan(lambda *now: (step(*now, weights),) * 2, start, series)[1]
+        return ops.scan(lambda old, now: (step(old, now, weights),) * 2, start, series)[
+            1
+        ]
     # Only the TFLite writer fixes the number of texts.
     is_fixed = start.shape.is_fully_defined() and not shapes_are_static()
     if is_fixed and not tf.executing_eagerly():

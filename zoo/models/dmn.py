@@ -24,6 +24,9 @@ from zoo.models.word_input import (
 )
 from zoo.text.vectorizer import Vectorizer
 
+# The gates learn little for the first few hundred.
+_SUPERVISED_STEPS = 1600
+
 
 @checked
 def build_dmn(
@@ -145,6 +148,9 @@ def _attention(model: TextClassifier, texts: Sequence[str]) -> list[Attention]:
 def _defaults(data: DataProfile, chosen: Mapping[str, Any]) -> dict[str, Any]:
     defaults = sequence_defaults(data, chosen) | {"learning_rate": 2e-3, "dropout": 0.2}
     if data.supporting_facts and chosen.get("supervise_gates", True):
+        epochs = max(
+            round(_SUPERVISED_STEPS * defaults["batch_size"] / data.examples), 12
+        )
         defaults |= {
             "supervise_gates": True,
             "episode": "softmax",
@@ -154,8 +160,8 @@ def _defaults(data: DataProfile, chosen: Mapping[str, Any]) -> dict[str, Any]:
             "word_dropout": 0.0,
             "dropout": 0.0,
             "learning_rate": 4e-3,
-            "epochs": 60,
-            "patience": 60,
+            "epochs": min(epochs, 100),
+            "patience": chosen.get("epochs", epochs),
         }
     return defaults
 
