@@ -111,7 +111,7 @@ def _defaults(data: DataProfile, chosen: Mapping[str, Any]) -> dict[str, Any]:
         "character_ngrams": (3, 5) if is_small else None,
         "min_ngram_count": 1 if is_small else 2,
         "optimizer": "adagrad",
-        "learning_rate": 0.05,
+        "learning_rate": 0.2 if chosen.get("schedule") == "linear" else 0.05,
         "epsilon": 5e-5,
         "batch_size": min(max(data.examples // 150, 8), 512),
         "epochs": 3 if chosen.get("validation_split") == 0 else 20,

@@ -150,6 +150,9 @@ def prepare(
     if arguments.get("vectors") is not None:
         arguments["vectors"] = vectors = WordVectors.load(arguments["vectors"])
         vectors.extend_vocabulary(vectorizer, settings.training.vector_words)
+    elif teacher and "vectors" in arguments and arguments.get("variant") is None:
+        words = vectorizer.get_vocabulary(include_special_tokens=False)
+        arguments["vectors"] = teacher.word_vectors(words, arguments["embedding_dim"])
     ids = _by_input(vectorizer.encode(corpus), len(columns))
 
     from_data = {

@@ -145,7 +145,7 @@ def fit_classifier(
     started = time.monotonic()
     entry = find_architecture(architecture)
     if teacher:
-        chosen = teacher.student_settings(chosen)
+        chosen = teacher.student_settings(examples, chosen)
     if validation is None:
         settings = resolve_settings(entry, profile_of(examples, entry), chosen)
         share, seed = settings.training.validation_split, settings.training.seed

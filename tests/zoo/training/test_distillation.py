@@ -3,6 +3,7 @@ import json
 
 import numpy as np
 import pytest
+from scipy.spatial.distance import pdist
 
 import export
 import zoo
@@ -116,3 +117,21 @@ def test_max_size_holds_for_a_large_vocabulary(architecture, tmp_path):
     )
     path = export.to_tflite(model, tmp_path / "model.tflite", "int8")
     assert 200_000 < path.stat().st_size <= 600_000
+
+
+def test_a_bert_teacher_lends_its_word_vectors(shelf):
+    teacher = shelf.model("bert")
+    student = zoo.distill(
+        teacher,
+        samples.topics(90),
+        "textcnn",
+        copies=0,
+        epochs=1,
+        learning_rate=1e-9,
+        validation_split=0,
+        verbose=False,
+    )
+    words = student.vectorizer.get_vocabulary(include_special_tokens=False)
+    ours = student.encoder.get_layer("embedding").embeddings.numpy()[2:]
+    theirs = np.asarray(teacher.encoder([teacher.vectorizer(words)]))
+    assert np.corrcoef(pdist(ours), pdist(theirs))[0, 1] > 0.99
