@@ -158,7 +158,9 @@ def _defaults(data: DataProfile, chosen: Mapping[str, Any]) -> dict[str, Any]:
             "answer_separator": ",",
             # Every word of a story can decide its answer.
             "word_dropout": 0.0,
-            "dropout": 0.0,
+            "dropout": 0.25,
+            "weight_decay": 0.05,
+            "group_by_length": data.examples > 5_000,
             "learning_rate": 4e-3,
             "epochs": min(epochs, 100),
             "patience": chosen.get("epochs", epochs),

@@ -17,6 +17,7 @@ from zoo.text.vectorizer import Vectorizer
 # Buckets without a row cost nothing, so with a corpus collisions can be rare.
 _BUCKETS_WITH_CORPUS = 1_073_741_789
 _BUCKETS_WITHOUT = 200_003
+_MOST_WEIGHTS = 12_000_000
 # Character n-grams need every code point's rule in a `.tflite`.
 _FULL_TABLE_BYTES = 250_000
 
@@ -103,11 +104,13 @@ def build_fasttext(
 
 def _defaults(data: DataProfile, chosen: Mapping[str, Any]) -> dict[str, Any]:
     is_small = data.words < 500_000
+    dimensions = min(max(data.classes, 8), 64 if data.classes <= 256 else 192)
     return {
         # In a short text common words carry meaning, and words seldom repeat.
         "weighting": "tfidf" if data.is_long else "idf",
         "idf_power": 1.0 if data.is_long and chosen.get("max_ngrams", 1) else 0.0,
-        "embedding_dim": min(max(data.classes, 8), 64),
+        "embedding_dim": dimensions,
+        "max_ngrams": min(_MOST_WEIGHTS // dimensions, 1_000_000),
         "character_ngrams": (3, 5) if is_small else None,
         "min_ngram_count": 1 if is_small else 2,
         "optimizer": "adagrad",
