@@ -130,6 +130,8 @@ def pretrain(
         raise UserError("No document has two tokens. Give running text.")
 
     model = PretrainingModel(transformer, task.next_sentence)
+    if preset is None:
+        model.output_layer.fix_pair_readout()
     counts = 1 + np.bincount(spans.ids, minlength=backbone.vocabulary_size)
     unigram_logs = np.log(counts / counts.sum())
     if not model.output_layer.start_from(start.heads):

@@ -86,6 +86,16 @@ class PretrainingHeads(keras.layers.Layer):
                 variables.pop(name).assign(array.T)
         return _WORD_BIAS not in variables
 
+    def fix_pair_readout(self) -> None:
+        """Give the pooler and the pair layer random weights that are not trained.
+
+        A new encoder knows nothing of pairs. Free to learn, these layers shrink to
+        zero before it does, and then pass it no gradient to learn from.
+        """
+        for layer in (self.transformer.backbone.pooled_dense, self.pair):
+            layer.kernel.assign(keras.initializers.Orthogonal()(layer.kernel.shape))
+            layer.trainable = False
+
     def predict(
         self, features: tuple[Tensor, PackedTexts], targets: Targets
     ) -> Predictions:

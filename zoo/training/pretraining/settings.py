@@ -48,7 +48,11 @@ class Task:
     dropout: Share = 0.1
 
 
-_TRAINING_DEFAULTS = ADAMW | {"epochs": 3, "batch_size": 32, "validation_split": 0.05}
+_TRAINING_DEFAULTS: dict[str, Any] = ADAMW | {
+    "epochs": 3,
+    "batch_size": 32,
+    "validation_split": 0.05,
+}
 TRAINING_NAMES = ("seed", "learning_rate", "time_limit", *_TRAINING_DEFAULTS)
 
 
