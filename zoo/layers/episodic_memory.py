@@ -3,6 +3,7 @@
 from typing import Any
 
 import keras
+import numpy as np
 from keras import ops
 
 from zoo.layers.configurable import ConfigurableLayer
@@ -34,6 +35,9 @@ class Facts(ConfigurableLayer):
         self.units = units
         self.by_sentence = by_sentence
         self.gru = Recurrence(embedding_dim, units, name="gru")
+        # A slow update gate lets a sentence's first word last until its end. Without
+        # it, training often never finds a question's second fact.
+        self.gru.bias.assign(np.repeat([-1.5, 0, 0], units))
         self.built = True
 
     def call(

@@ -74,9 +74,11 @@ def build_dmn(
     if end_of_passes is None:
         end_of_passes = supervise_gates
 
+    # Gates match words by products of states, which short vectors leave near zero.
+    scale = 3**0.5 if supervise_gates else 0.2
     inputs = id_inputs(2 if pairs else 1)
     embedding = word_embedding(
-        vectorizer, embedding_dim, vectors, scale=0.5, word_dropout=word_dropout
+        vectorizer, embedding_dim, vectors, scale=scale, word_dropout=word_dropout
     )
     noise = keras.layers.Dropout(dropout, name="dropout")
     read = [(noise(words), index) for words, index in map(embedding, inputs)]

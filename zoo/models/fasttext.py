@@ -104,13 +104,16 @@ def build_fasttext(
 
 def _defaults(data: DataProfile, chosen: Mapping[str, Any]) -> dict[str, Any]:
     is_small = data.words < 500_000
-    dimensions = min(max(data.classes, 8), 64 if data.classes <= 256 else 192)
+    idf_power = 0.5 if data.multi_label else float(data.is_long)
+    dimensions = min(max(data.classes, 8), 64 if data.classes <= 256 else 256)
     return {
         # In a short text common words carry meaning, and words seldom repeat.
         "weighting": "tfidf" if data.is_long else "idf",
-        "idf_power": 1.0 if data.is_long and chosen.get("max_ngrams", 1) else 0.0,
+        "idf_power": idf_power if chosen.get("max_ngrams", 1) else 0.0,
         "embedding_dim": dimensions,
         "max_ngrams": min(_MOST_WEIGHTS // dimensions, 1_000_000),
+        # Tags hang on single words, and each has too few examples to learn pairs.
+        "ngrams": 1 if data.multi_label else 2,
         "character_ngrams": (3, 5) if is_small else None,
         "min_ngram_count": 1 if is_small else 2,
         "optimizer": "adagrad",

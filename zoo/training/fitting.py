@@ -77,11 +77,11 @@ class Fitter:
         )
         self.optimizer.build(model.trainable_weights)
         self._start = self.snapshot() if settings.refit else []
-        self._spec = tf.nest.map_structure(
+        spec = tf.nest.map_structure(
             lambda array: tf.TensorSpec([None, *array.shape[1:]], array.dtype),
             batches.arrays(np.arange(1)),
         )
-        self._run_stretch = traced_on_first_use(self._stretch, self._spec)
+        self._run_stretch = traced_on_first_use(self._stretch, spec)
 
     def batches(self, data: Encoded) -> Batches:
         """How `fit` deals `data`."""
@@ -125,14 +125,14 @@ class Fitter:
         )[1]
 
     @contextlib.contextmanager
-    def _compiled(self) -> Iterator[None]:
+    def _compiled(self, stretches: Iterator[dict[str, Any]]) -> Iterator[None]:
         """Afterwards the model holds no optimiser, which would triple its file."""
         model = self.model
         model.compile(self.optimizer, jit_compile=False)
         (tracker,) = model.metrics
 
-        def train_function(iterator: Iterator) -> dict[str, float]:
-            stretch = next(iterator)
+        def train_function(_: Iterator) -> dict[str, float]:
+            stretch = tf.nest.map_structure(tf.constant, next(stretches))
             total = self._run_stretch(stretch)
             if not np.isfinite(total):
                 raise UserError(
@@ -158,12 +158,11 @@ class Fitter:
     ) -> None:
         """Run `epochs`. To callbacks, a stretch is one batch."""
         batches = self.batches(data)
-        dataset = tf.data.Dataset.from_generator(
-            lambda: batches.from_epoch(epochs.start), output_signature=self._spec
-        )
-        with self._compiled():
+        # Keras only counts steps on its dataset. A `from_generator` one would set the
+        # whole process's allocator to give memory back at once, slowing all later work.
+        with self._compiled(batches.from_epoch(epochs.start)):
             self.model.fit(
-                dataset,
+                tf.data.Dataset.from_tensors(0).repeat(),
                 initial_epoch=epochs.start,
                 epochs=epochs.stop,
                 steps_per_epoch=batches.stretches,

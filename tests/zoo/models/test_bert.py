@@ -9,14 +9,15 @@ import keras
 import numpy as np
 import pytest
 import safetensors.numpy
-import torch
-import transformers
 
 import export
 import zoo
 from tests.tiny_bert import VOCABULARY, write_tiny_preset
 from zoo.errors import UserError
 from zoo.models.bert import open_checkpoint
+
+torch = pytest.importorskip("torch")
+transformers = pytest.importorskip("transformers")
 
 LABELS = ["no", "yes"]
 TEXTS = ["It is not good, and the École is bad.", "", "great", "unplayable 我爱你 " * 9]

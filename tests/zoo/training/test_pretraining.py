@@ -5,8 +5,6 @@ import random
 
 import numpy as np
 import pytest
-import torch
-import transformers
 import typer
 from typer.testing import CliRunner
 
@@ -22,6 +20,9 @@ from zoo.training.pretraining.fitting import HeldOutScores, PretrainingModel
 from zoo.training.pretraining.settings import Task
 from zoo.training.pretraining.spans import Spans
 from zoo.training.pretraining.start import Start
+
+torch = pytest.importorskip("torch")
+transformers = pytest.importorskip("transformers")
 
 TOPICS = [["rain", "cloud", "wind"], ["bread", "soup", "rice"], ["bus", "tram", "road"]]
 
