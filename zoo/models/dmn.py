@@ -153,6 +153,7 @@ def _defaults(data: DataProfile, chosen: Mapping[str, Any]) -> dict[str, Any]:
         epochs = max(
             round(_SUPERVISED_STEPS * defaults["batch_size"] / data.examples), 12
         )
+        is_scarce = data.examples <= 5_000
         defaults |= {
             "supervise_gates": True,
             "episode": "softmax",
@@ -160,9 +161,9 @@ def _defaults(data: DataProfile, chosen: Mapping[str, Any]) -> dict[str, Any]:
             "answer_separator": ",",
             # Every word of a story can decide its answer.
             "word_dropout": 0.0,
-            "dropout": 0.25,
-            "weight_decay": 0.05,
-            "group_by_length": data.examples > 5_000,
+            "dropout": 0.4 if is_scarce else 0.25,
+            "weight_decay": 0.2 if is_scarce else 0.05,
+            "group_by_length": not is_scarce,
             "learning_rate": 4e-3,
             "epochs": min(epochs, 100),
             "patience": chosen.get("epochs", epochs),

@@ -1,0 +1,50 @@
+"""A student beside its teacher, and beside the same model trained alone.
+
+`python -m benchmarks.distillation TEACHER.keras` takes a Banking77 teacher, and
+rewrites the table in docs/distillation.md.
+"""
+
+import functools
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import typer
+
+import export
+import zoo
+from benchmarks.harness import Row, publish, seconds, table
+from zoo.data.datasets import load_dataset
+from zoo.evaluation.metrics import measure
+
+
+def _as_int8(model: Any) -> Row:
+    test = load_dataset("banking77", "test")
+    with tempfile.TemporaryDirectory() as folder:
+        path = export.to_tflite(model, Path(folder, "model.tflite"), "int8")
+        runner, size = export.load(path), path.stat().st_size
+        scores = measure(runner.info, runner.predict(test.texts), test.labels or [])
+        taken = seconds(functools.partial(runner.predict, test.texts), 3)
+    return {
+        "test accuracy": f"{100 * scores['accuracy']:.2f}",
+        "MB": size / 1e6,
+        "µs a text": 1e6 * taken / len(test),
+    }
+
+
+def main(teacher_path: Path) -> None:
+    """Train the students; then score and time every int8 `.tflite` on one thread."""
+    teacher, train = export.load(teacher_path), load_dataset("banking77")
+    models = {
+        "teacher": teacher,
+        "fastText student": zoo.distill(teacher, train),
+        "fastText alone": zoo.train(train, max_size="2MB"),
+    }
+    rows = {name: _as_int8(model) for name, model in models.items()}
+    tables = table("int8 .tflite", rows)
+    typer.echo(tables)
+    publish("distillation.md", "distillation", tables)
+
+
+if __name__ == "__main__":
+    typer.run(main)
