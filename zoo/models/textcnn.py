@@ -31,6 +31,7 @@ def build_textcnn(
     widths: Count | Sequence[Count] = (3, 4, 5),
     feature_maps: Count | Sequence[Count] = 100,
     activation: Literal["relu", "tanh"] = "relu",
+    word_dropout: Share = 0.0,
     dropout: Share = 0.5,
     max_norm: Positive | None = 3.0,
     multi_label: bool = False,
@@ -50,6 +51,7 @@ def build_textcnn(
         widths: The window widths.
         feature_maps: The number of filters, for all widths or for each.
         activation: The filters' activation.
+        word_dropout: The share of words that training reads as unknown.
         dropout: The rate on the pooled features.
         max_norm: The limit on the length of each class's weights.
         multi_label: Whether a text may have any number of labels.
@@ -69,7 +71,9 @@ def build_textcnn(
     response_size = int(np.dot(widths, maps))
     if variant == "one-hot":
         # A filter's response to a one-hot word is one row of its kernel.
-        embedding = word_embedding(vectorizer, response_size, None, scale=0.01)
+        embedding = word_embedding(
+            vectorizer, response_size, None, scale=0.01, word_dropout=word_dropout
+        )
         responses, index = embedding(inputs[0])
     else:
         embedding = word_embedding(
@@ -77,6 +81,7 @@ def build_textcnn(
             embedding_dim,
             vectors,
             scale=embedding_scale,
+            word_dropout=word_dropout,
             frozen_channel=variant == "multichannel",
             trainable=variant != "static",
         )
@@ -92,7 +97,11 @@ def build_textcnn(
 
 
 def _defaults(data: DataProfile, chosen: Mapping[str, Any]) -> dict[str, Any]:
-    return {"learning_rate": 2e-3}
+    if chosen.get("vectors") is None or "optimizer" in chosen:
+        return {"learning_rate": 1.0 if chosen.get("optimizer") == "adadelta" else 2e-3}
+    # Kim's optimiser. Adam's steps soon wash out what pretrained vectors know.
+    patience = min(max(25_000 // data.examples, 2), 8)
+    return {"optimizer": "adadelta", "learning_rate": 1.0, "patience": patience}
 
 
 TEXTCNN = Architecture(
