@@ -7,7 +7,7 @@ import typer
 
 from benchmarks.harness import publish
 
-BENCHMARKS = ("networks", "fasttext", "artifacts", "bert")
+BENCHMARKS = ("textcnn", "recurrent", "fasttext", "artifacts", "bert")
 
 
 def main(

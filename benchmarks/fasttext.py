@@ -11,18 +11,21 @@ from zoo.data.datasets import load_dataset
 from zoo.data.examples import Examples
 
 DIMENSION = 10
-RATES = ("train texts/s", "predict texts/s")
+RATES = ("train texts/s", "train again", "predict texts/s")
 # The paper's settings for each kind of data.
 CPP_SETTINGS = {"ag_news": {"lr": 0.25}, "imdb": {"lr": 0.5}}
+# The quickest settings that matched the C++ on a validation split.
 ONE_PASS = {
     "embedding_dim": DIMENSION,
     "epochs": 1,
     "validation_split": 0,
-    "batch_size": 1024,
-    "learning_rate": 0.15,
     "weighting": "idf",
     "max_ngrams": None,
     "buckets": 500_009,
+}
+STEPS = {
+    "ag_news": {"batch_size": 1024, "learning_rate": 0.15},
+    "imdb": {"batch_size": 128, "learning_rate": 0.1},
 }
 
 
@@ -49,7 +52,6 @@ def _row(train: Examples, test: Examples, given: list[str], *times: float) -> Ro
     ]
     return {
         "test accuracy": f"{np.mean(right):.2%}",
-        "train s": times[0],
         **dict(zip(RATES, len(train) / np.array(times), strict=True)),
     }
 
@@ -61,9 +63,15 @@ def _ours(dataset: str, settings: dict) -> Row:
     started = time.perf_counter()
     model = fit(train, verbose=False, **settings)
     training = time.perf_counter() - started
+    again = seconds(lambda: fit(train, verbose=False, **settings))
     given = np.take(model.labels, model.predict(test.texts).argmax(axis=1)).tolist()
     return _row(
-        train, test, given, training, seconds(lambda: model.predict(train.texts), 2)
+        train,
+        test,
+        given,
+        training,
+        again,
+        seconds(lambda: model.predict(train.texts), 2),
     )
 
 
@@ -93,20 +101,23 @@ def _cpp(dataset: str, threads: int) -> Row:
     started = time.perf_counter()
     try:
         model = train_cpp(train, threads, **CPP_SETTINGS[dataset])
+        training = time.perf_counter() - started
+        again = seconds(lambda: train_cpp(train, threads, **CPP_SETTINGS[dataset]))
     except RuntimeError:  # Below 10 threads it can stop on a NaN.
         return {"test accuracy": "stopped on NaN"}
-    training = time.perf_counter() - started
 
     def predict(texts: list[str]) -> list:
         return model.predict([normalise(text) for text in texts])[0]  # type: ignore[attr-defined]
 
     given = [labels[0].removeprefix("__label__") for labels in predict(test.texts)]
-    return _row(train, test, given, training, seconds(lambda: predict(train.texts), 2))
+    return _row(
+        train, test, given, training, again, seconds(lambda: predict(train.texts), 2)
+    )
 
 
 def compare(dataset: str) -> str:
     """One data set's table."""
-    ours = isolated(_ours, dataset, ONE_PASS)
+    ours = isolated(_ours, dataset, ONE_PASS | STEPS[dataset])
     peers = {f"C++, {n} threads": isolated(_cpp, dataset, n) for n in (2, 12)}
     rows = {
         "zoo, one pass": ours,

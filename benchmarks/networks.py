@@ -1,6 +1,7 @@
-"""TextCNN, RCNN, HAN and DMN beside stock Keras and PyTorch, at the same sizes."""
+"""One of the zoo's networks beside stock Keras and PyTorch, at the same sizes."""
 
 import dataclasses
+import functools
 import importlib
 import time
 from typing import Any
@@ -9,11 +10,14 @@ import numpy as np
 
 from benchmarks.harness import Row, isolated, lead, seconds, table
 from benchmarks.peers.batches import Batcher
+from zoo.console import notify
 from zoo.data.datasets import load_dataset
 from zoo.data.examples import Examples
 
 RATES = ("train texts/s", "predict texts/s", "predict, best batch")
 _OTHER_BATCH_SIZES = (16, 256)
+# On whole newsgroup posts, stock Keras takes many minutes and gigabytes an epoch.
+_MOST_CHARACTERS = 4000
 
 
 @dataclasses.dataclass(frozen=True)
@@ -25,21 +29,15 @@ class Case:
     texts: int
     batch_size: int
     settings: dict[str, Any]
+    repeats: int = 1  # Every contender keeps its best time.
 
     def examples(self) -> Examples:
         """The sample, in random order."""
         examples = load_dataset(self.dataset)
         rows = np.random.default_rng(0).permutation(len(examples))[: self.texts]
-        return dataclasses.replace(examples.take(rows), supporting_facts=None)
-
-
-_KIM = {"embedding_dim": 300, "optimizer": "adadelta", "learning_rate": 1.0}
-CASES = (
-    Case("textcnn", "mr", 10_662, 50, _KIM),
-    Case("rcnn", "20news4", 960, 32, {}),
-    Case("han", "imdb", 960, 64, {}),
-    Case("dmn", "babi/qa2", 1000, 32, {"episode": "softmax", "passes": 3}),
-)
+        sample = examples.take(rows)
+        texts = [text[:_MOST_CHARACTERS] for text in sample.texts]
+        return dataclasses.replace(sample, texts=texts, supporting_facts=None)
 
 
 def _ours(case: Case) -> Row:
@@ -54,7 +52,7 @@ def _ours(case: Case) -> Row:
     model = zoo.train(
         examples,
         case.network,
-        epochs=2,
+        epochs=1 + case.repeats,
         validation_split=0,
         batch_size=case.batch_size,
         min_count=1,
@@ -65,9 +63,9 @@ def _ours(case: Case) -> Row:
     x = {"text": examples.texts, "text_pair": examples.pairs}
     model.predict(x)
     times = (
-        moments[2] - moments[1],
-        seconds(lambda: model.predict(x, batch_size=case.batch_size)),
-        seconds(lambda: model.predict(x)),
+        np.diff(moments)[1:].min(),
+        seconds(lambda: model.predict(x, batch_size=case.batch_size), case.repeats),
+        seconds(lambda: model.predict(x), case.repeats),
     )
     return dict(zip(RATES, len(examples) / np.array(times), strict=True))
 
@@ -81,9 +79,13 @@ def _peer(module: str, case: Case) -> Row:
     batches = batcher.labelled(examples, case.batch_size)
     train(batches[:2])
     predict(arrays for arrays, _ in batches[:2])
-    training = seconds(lambda: train(batches))
+
+    def predict_all(size: int) -> None:
+        predict(batcher.inputs(examples, size))
+
+    training = seconds(lambda: train(batches), case.repeats)
     predicting = [
-        seconds(lambda size=size: predict(batcher.inputs(examples, size)))  # type: ignore[misc]
+        seconds(functools.partial(predict_all, size), case.repeats)
         for size in (case.batch_size, *_OTHER_BATCH_SIZES)
     ]
     times = (training, predicting[0], min(predicting))
@@ -99,9 +101,5 @@ def compare(case: Case) -> str:
     }
     rows = {"zoo": ours, **peers, "lead": lead(ours, list(peers.values()), RATES)}
     title = f"{case.network}, {case.texts:,} of {case.dataset}, batch {case.batch_size}"
+    notify(f"Timed {title}.")
     return table(title, rows)
-
-
-def run() -> str:
-    """Every case's table."""
-    return "\n\n".join(map(compare, CASES))

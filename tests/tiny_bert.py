@@ -7,6 +7,8 @@ from pathlib import Path
 import numpy as np
 import safetensors.numpy
 
+from tests.samples import FILLERS
+
 _LETTERS = [*string.ascii_lowercase, *string.digits, *"ßπстой"]
 VOCABULARY = [
     *["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]"],
@@ -16,6 +18,7 @@ VOCABULARY = [
     *"«»。我爱你東京",
     *["the", "and", "is", "it", "not", "good", "bad", "great", "play", "un", "ecole"],
     *["##ing", "##ed", "##er", "##able", "##ly"],
+    *FILLERS,
 ]
 _HIDDEN, _INNER, _LAYERS, _POSITIONS = 32, 64, 2, 128
 

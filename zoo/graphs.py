@@ -1,5 +1,6 @@
 """Turning Python functions into TensorFlow graphs that are quick to make and call."""
 
+import contextlib
 import functools
 import threading
 import warnings
@@ -18,20 +19,24 @@ def trace(function: Callable, *specs: Any) -> Callable:
     return tf.function(function, autograph=False).get_concrete_function(*specs)
 
 
-def _executor() -> Any:
-    """On a CPU, handing small ops between threads costs more than running them."""
-    is_cpu = not tf.config.list_logical_devices("GPU")
-    return tf.experimental.function_executor_type(
-        "SINGLE_THREADED_EXECUTOR" if is_cpu else ""
-    )
+def _executor(one_thread: bool) -> Any:
+    if one_thread and not tf.config.list_logical_devices("GPU"):
+        return tf.experimental.function_executor_type("SINGLE_THREADED_EXECUTOR")
+    return contextlib.nullcontext()
 
 
-def traced_on_first_use(function: Callable, *specs: Any) -> Callable:
-    """`trace`, put off until needed; a plain function, which Keras does not track."""
+def traced_on_first_use(
+    function: Callable, *specs: Any, one_thread: bool = True
+) -> Callable:
+    """`trace`, put off until needed; a plain function, which Keras does not track.
+
+    `one_thread` runs ops one after another: handing small ones between threads costs
+    more than running them. Each op may still use all cores.
+    """
     graph, lock = functools.cache(lambda: trace(function, *specs)), threading.Lock()
 
     def call(*args: Any) -> Any:
-        with _executor():
+        with _executor(one_thread):
             with lock, warnings.catch_warnings():
                 # The gradient of a batch's distinct words is meant to be made dense.
                 warnings.filterwarnings("ignore", "Converting sparse IndexedSlices")

@@ -1,6 +1,7 @@
 """Wide convolution with max-over-time pooling."""
 
-from collections.abc import Sequence
+import functools
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import keras
@@ -8,8 +9,34 @@ import numpy as np
 from keras import ops
 
 from zoo.layers.configurable import ConfigurableLayer
-from zoo.layers.packing import leading, pack, text_lengths
+from zoo.layers.packing import Groups, leading, pack, text_lengths
 from zoo.primitives import Tensor, gather
+
+
+def _best_windows(
+    table: Tensor,
+    words: Tensor,
+    starts: Tensor,
+    windows: Groups,
+    width: int,
+    training: bool,
+) -> Tensor:
+    """`[texts, maps]`: the largest sum of `table[words[start + place] + place]`."""
+
+    def rows(starts: Tensor) -> Iterator[Tensor]:
+        return (gather(words, starts + place) + place for place in range(width))
+
+    sums = functools.reduce(ops.add, (gather(table, row) for row in rows(starts)))
+    peaks = windows.max(sums)
+    if not training:
+        return peaks
+    # Summing the winners again gives the same values, and a gradient that visits
+    # one window for each filter and not all of them.
+    is_peak = ops.equal(sums, gather(peaks, ops.maximum(windows.ids, 0)))
+    winners = windows.max(ops.cast(is_peak, "int32") * starts[:, None])
+    maps, cells = table.shape[1], ops.reshape(table, [-1])
+    chosen = ops.stack(list(rows(winners))) * maps + np.arange(maps, dtype="int32")
+    return ops.sum(gather(cells, chosen), axis=0)
 
 
 class WindowMax(ConfigurableLayer):
@@ -39,7 +66,7 @@ class WindowMax(ConfigurableLayer):
         self.bias = self.add_weight((sum(feature_maps),), "zeros", name="bias")
         self.built = True
 
-    def call(self, responses: Tensor, index: Tensor) -> Tensor:
+    def call(self, responses: Tensor, index: Tensor, training: bool = False) -> Tensor:
         lengths = text_lengths(index)
         ends = np.cumsum(np.multiply(self.widths, self.feature_maps))
         tables = (
@@ -55,12 +82,11 @@ class WindowMax(ConfigurableLayer):
             padded = ops.pad(index, [[0, 0], [width - 1, width - 1]]) * width
             starts, windows = pack(leading(lengths + (width - 1), ops.shape(padded)[1]))
             words = ops.pad(ops.reshape(padded, [-1]), [[0, width]])
-            sums = gather(table, gather(words, starts))
-            for place in range(1, width):
-                sums += gather(table, gather(words, starts + place) + place)
-            pooled.append(windows.max(sums))
+            pooled.append(_best_windows(table, words, starts, windows, width, training))
         pooled = ops.concatenate(pooled, axis=1)
         return keras.activations.get(self.activation)(pooled + self.bias)
 
-    def compute_output_spec(self, responses: Tensor, index: Tensor) -> Tensor:
+    def compute_output_spec(
+        self, responses: Tensor, index: Tensor, training: bool = False
+    ) -> Tensor:
         return keras.KerasTensor((index.shape[0], sum(self.feature_maps)))

@@ -97,7 +97,8 @@ class NgramBag(ConfigurableLayer):
             `"tfidf"`, sublinear counts times `idf`. The last two are scaled to unit
             length. Unknown features count towards it, so that unfamiliar text
             gives a short vector.
-        kept_buckets: If given, only this many buckets have a row; see `fitted`.
+        kept_buckets: If given, only this many buckets have a row, and there
+            is an `idf`; see `fitted`.
     """
 
     def __init__(
@@ -129,7 +130,8 @@ class NgramBag(ConfigurableLayer):
             (rows, embedding_dim), "zeros", name="embeddings"
         )
         fixed = functools.partial(self.add_weight, trainable=False)
-        if weighting != "mean":
+        self._has_idf = weighting != "mean" and kept_buckets is not None
+        if self._has_idf:
             self.idf = fixed((rows,), "ones", name="idf")
         if kept_buckets is not None:
             self.keys = fixed((1 + slots,), "zeros", "int32", name="keys")
@@ -157,7 +159,7 @@ class NgramBag(ConfigurableLayer):
         bag = cls(**hasher._asdict(), kept_buckets=len(kept), **kwargs)
         bag.keys.assign(index.keys)
         bag.multipliers.assign(index.multipliers)
-        if bag.weighting != "mean":
+        if bag._has_idf:
             row_counts = np.zeros(bag.idf.shape)
             row_counts[features[:words]] = counts[:words]
             row_counts[UNKNOWN_ID] = 0
@@ -184,7 +186,7 @@ class NgramBag(ConfigurableLayer):
         known = ops.cast(ops.not_equal(rows, UNKNOWN_ID), "float32")
         if self.weighting == "mean":
             return known, texts.sum(known)
-        weights = gather(self.idf, rows)
+        weights = gather(self.idf, rows) if self._has_idf else ops.ones_like(known)
         squares = weights * weights
         if self.weighting == "tfidf":
             keys = ops.cast(texts.ids, "int64") * 2**31 + ops.cast(rows, "int64")

@@ -142,6 +142,11 @@ class Recurrence(ConfigurableLayer):
         return keras.KerasTensor((*index.shape, self.directions * self.units))
 
 
+def is_recurrent(model: keras.Model) -> bool:
+    """Whether a model has a `Recurrence`, and so spends its time in tiny ops."""
+    return any(weight.name == "recurrent_kernel" for weight in model.weights)
+
+
 def _read(grid: Tensor, positions: Tensor) -> Tensor:
     return gather(ops.reshape(grid, [-1]), positions)
 

@@ -121,7 +121,7 @@ def _defaults(data: DataProfile, chosen: Mapping[str, Any]) -> dict[str, Any]:
         "epsilon": 5e-5,
         "batch_size": min(max(data.examples // 150, 8), 512),
         "epochs": 3 if chosen.get("validation_split") == 0 else 20,
-        "min_gain": 3e-3,
+        "min_gain": 0.007,
         "patience": 1,
         "refit": True,
     }

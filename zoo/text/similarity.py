@@ -11,7 +11,7 @@ from gensim.models import KeyedVectors
 from zoo.checking import Count, checked
 from zoo.errors import UserError
 from zoo.text.rules import Rules
-from zoo.text.vocabulary import SPECIAL_TOKENS
+from zoo.text.vocabulary import SENTENCE_ENDS, SPECIAL_TOKENS
 from zoo.text.word2vec import as_keyed_vectors
 from zoo.text.word_vectors import WordVectors
 
@@ -30,9 +30,10 @@ def vectors_of(source: Any) -> WordVectors:
             "model.keras of any architecture but bert."
         )
     words = source.vectorizer.get_vocabulary(include_special_tokens=False)
-    return WordVectors(
-        words, np.asarray(tables[0])[len(SPECIAL_TOKENS) :][: len(words)]
-    )
+    # Every vocabulary has the sentence ends, whether or not training met them.
+    rows = [row for row, word in enumerate(words) if word not in SENTENCE_ENDS]
+    table = np.asarray(tables[0])[len(SPECIAL_TOKENS) :]
+    return WordVectors([words[row] for row in rows], table[rows])
 
 
 def _searchable(source: Any) -> KeyedVectors:

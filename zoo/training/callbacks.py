@@ -41,6 +41,21 @@ class Validation(keras.callbacks.Callback):
         logs.update(val_loss=scaling.loss, val_accuracy=float(right.mean()))
 
 
+class BestEpoch(keras.callbacks.EarlyStopping):
+    """Early stopping in which a gain must be a share of the best score so far."""
+
+    def __init__(self, monitor: str, patience: int, min_gain: float) -> None:
+        mode = "min" if monitor == "loss" else "max"
+        super().__init__(
+            f"val_{monitor}", mode=mode, patience=patience, restore_best_weights=True
+        )
+        self._signed_gain = -min_gain if mode == "min" else min_gain
+
+    def on_epoch_end(self, epoch: int, logs: Logs = None) -> None:
+        super().on_epoch_end(epoch, logs)
+        self.min_delta = self._signed_gain * self.best
+
+
 class Deadline(keras.callbacks.Callback):
     """Stops training at a `time.monotonic` moment."""
 

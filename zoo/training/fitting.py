@@ -10,6 +10,7 @@ import tensorflow as tf
 
 from zoo.errors import UserError
 from zoo.graphs import traced_on_first_use
+from zoo.layers.recurrence import is_recurrent
 from zoo.models.classifier import TextClassifier
 from zoo.primitives import Tensor, pad_rows
 from zoo.training.batching import Batches, Encoded
@@ -81,7 +82,9 @@ class Fitter:
             lambda array: tf.TensorSpec([None, *array.shape[1:]], array.dtype),
             batches.arrays(np.arange(1)),
         )
-        self._run_stretch = traced_on_first_use(self._stretch, spec)
+        self._run_stretch = traced_on_first_use(
+            self._stretch, spec, one_thread=is_recurrent(model)
+        )
 
     def batches(self, data: Encoded) -> Batches:
         """How `fit` deals `data`."""

@@ -39,7 +39,7 @@ class TrainingSettings:
         validation_split: The share held out; 0 for none.
         monitor: What picks the best epoch. `"loss"` is after calibration.
         patience: Stop after this many epochs without a better one.
-        min_gain: The least improvement that makes an epoch better.
+        min_gain: The share by which a better epoch must beat the best.
         refit: Train again on all examples, for as many epochs as were best.
         calibrate: Fit the probabilities to the validation examples.
         class_weight: `"balanced"`, or a weight for each label that is named.
@@ -63,7 +63,7 @@ class TrainingSettings:
     validation_split: Share = 0.1
     monitor: Literal["loss", "accuracy"] = "loss"
     patience: Count = 3
-    min_gain: NotNegative = 1e-3
+    min_gain: Share = 0.002
     refit: bool = False
     calibrate: bool = True
     class_weight: Literal["balanced"] | dict[str, Positive] | None = None

@@ -18,7 +18,7 @@ from zoo.evaluation.metrics import label_matrix
 from zoo.models.classifier import TextClassifier
 from zoo.models.registry import find_architecture
 from zoo.training.batching import Encoded
-from zoo.training.callbacks import Deadline, ProgressBar, Validation
+from zoo.training.callbacks import BestEpoch, Deadline, ProgressBar, Validation
 from zoo.training.fitting import Fitter
 from zoo.training.preparation import Prepared, prepare, profile_of
 from zoo.training.settings import Settings, resolve_settings
@@ -162,13 +162,7 @@ def fit_classifier(
 
     history = keras.callbacks.History()
     deadline = Deadline(started + (training.time_limit or math.inf))
-    stopping = keras.callbacks.EarlyStopping(
-        f"val_{training.monitor}",
-        mode="min" if training.monitor == "loss" else "max",
-        min_delta=training.min_gain,
-        patience=training.patience,
-        restore_best_weights=True,
-    )
+    stopping = BestEpoch(training.monitor, training.patience, training.min_gain)
     own: list[Callback] = [deadline, history] + [ProgressBar()] * verbose
     scorer = None
     if validation:
