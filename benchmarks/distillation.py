@@ -17,6 +17,11 @@ from benchmarks.harness import Row, publish, seconds, table
 from zoo.data.datasets import load_dataset
 from zoo.evaluation.metrics import measure
 
+_STUDENTS: dict[str, dict[str, Any]] = {
+    "fastText": {},
+    "`character_ngrams=none`": {"character_ngrams": None},
+}
+
 
 def _as_int8(model: Any) -> Row:
     test = load_dataset("banking77", "test")
@@ -35,11 +40,10 @@ def _as_int8(model: Any) -> Row:
 def main(teacher_path: Path) -> None:
     """Train the students; then score and time every int8 `.tflite` on one thread."""
     teacher, train = export.load(teacher_path), load_dataset("banking77")
-    models = {
-        "teacher": teacher,
-        "fastText student": zoo.distill(teacher, train),
-        "fastText alone": zoo.train(train, max_size="2MB"),
-    }
+    models = {"teacher": teacher}
+    for name, settings in _STUDENTS.items():
+        models[f"{name}, distilled"] = zoo.distill(teacher, train, **settings)
+        models[f"{name}, alone"] = zoo.train(train, max_size="2MB", **settings)
     rows = {name: _as_int8(model) for name, model in models.items()}
     tables = table("int8 .tflite", rows)
     typer.echo(tables)

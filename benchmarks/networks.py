@@ -22,7 +22,7 @@ _MOST_CHARACTERS = 4000
 
 @dataclasses.dataclass(frozen=True)
 class Case:
-    """A network, a sample of a data set, and the zoo's settings that match the peers."""
+    """A network, a sample of a data set, and settings that match the peers."""
 
     network: str
     dataset: str

@@ -15,15 +15,15 @@ from zoo.graphs import trace
 from zoo.models.classifier import TextClassifier
 from zoo.primitives import Tensor
 from zoo.quiet import native_stderr_silenced
+from zoo.text.scanning import nonzero
 
 Quantization = Literal["none", "float16", "int8"]
 
 
 def _without_padding(data: Tensor) -> Tensor:
     """A buffer up to its last non-zero byte, so that later work fits the text."""
-    used = tf.cast(tf.where(tf.cast(data, "bool")), "int32")
-    last = tf.reduce_max(tf.pad(tf.reshape(used, [-1]), [[1, 0]]))
-    return data[: last + 1]
+    used = tf.pad(nonzero(tf.cast(data, "bool")), [[1, 0]])
+    return tf.strided_slice(data, [0], used[-1:] + 1)
 
 
 def convert(model: TextClassifier, quantize: Quantization) -> bytes:

@@ -20,6 +20,11 @@ def shapes_are_static() -> bool:
     return not ON_TENSORFLOW or tf.__internal__.get_enclosing_xla_context() is not None
 
 
+def is_one_text(count: Tensor) -> bool:
+    """Whether a graph is for exactly one text, as in LiteRT, where each op counts."""
+    return isinstance(count, int) and count == 1 and not tf.executing_eagerly()
+
+
 def gather(table: Tensor, rows: Tensor) -> Tensor:
     """`table[rows]`. `ops.take` would copy a whole row-updated variable each step."""
     if not ON_TENSORFLOW:
@@ -58,10 +63,15 @@ def occurrences(keys: Tensor) -> Tensor:
 def weighted_sums(
     table: Tensor, rows: Tensor, weights: Tensor, groups: Tensor, count: Tensor
 ) -> Tensor:
-    """`[count, dimensions]`: `table[rows] * weights`, summed by non-negative group."""
-    # LiteRT, where there is one text at a time, and XLA have no sparse product.
-    if shapes_are_static() or isinstance(count, int) and not tf.executing_eagerly():
-        return ops.segment_sum(gather(table, rows) * weights[:, None], groups, count)
+    """`[count, dimensions]`: `table[rows] * weights`, summed by non-negative group.
+
+    `rows` may be None, for all of them in order.
+    """
+    # LiteRT and XLA have no sparse product.
+    if shapes_are_static() or is_one_text(count):
+        vectors = table if rows is None else gather(table, rows)
+        return ops.segment_sum(vectors * ops.expand_dims(weights, 1), groups, count)
+    rows = tf.range(tf.size(groups)) if rows is None else rows
     places = tf.cast(tf.stack([tf.maximum(groups, 0), rows], axis=1), "int64")
     weights *= tf.cast(groups >= 0, weights.dtype)
     shape = tf.cast([count, tf.shape(table)[0]], "int64")

@@ -1,6 +1,7 @@
 """Wide convolution with max-over-time pooling."""
 
 import functools
+import itertools
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -66,22 +67,29 @@ class WindowMax(ConfigurableLayer):
         self.bias = self.add_weight((sum(feature_maps),), "zeros", name="bias")
         self.built = True
 
+    def _tables(self, responses: Tensor) -> Iterator[tuple[Tensor, int, int]]:
+        """For each width: a `[distinct * stride, maps]` table, its stride, and the row
+        of the width's first place. Equal groups share one, which saves a copy."""
+        if len(set(self.feature_maps)) == 1:
+            table = ops.reshape(responses, [-1, self.feature_maps[0]])
+            for first in itertools.accumulate(self.widths[:-1], initial=0):
+                yield table, sum(self.widths), first
+            return
+        ends = np.cumsum(np.multiply(self.widths, self.feature_maps))
+        parts = ops.split(responses, ends[:-1].tolist(), axis=1)
+        for part, width, maps in zip(
+            parts, self.widths, self.feature_maps, strict=True
+        ):
+            yield ops.reshape(part, [-1, maps]), width, 0
+
     def call(self, responses: Tensor, index: Tensor, training: bool = False) -> Tensor:
         lengths = text_lengths(index)
-        ends = np.cumsum(np.multiply(self.widths, self.feature_maps))
-        tables = (
-            ops.split(responses, ends[:-1].tolist(), axis=1)
-            if ends[1:].any()
-            else [responses]
-        )
         pooled = []
-        for width, maps, table in zip(
-            self.widths, self.feature_maps, tables, strict=True
-        ):
-            table = ops.reshape(table, [-1, maps])  # [distinct * width, maps]
-            padded = ops.pad(index, [[0, 0], [width - 1, width - 1]]) * width
+        tables = self._tables(responses)
+        for width, (table, stride, first) in zip(self.widths, tables, strict=True):
+            padded = ops.pad(index, [[0, 0], [width - 1, width - 1]])
             starts, windows = pack(leading(lengths + (width - 1), ops.shape(padded)[1]))
-            words = ops.pad(ops.reshape(padded, [-1]), [[0, width]])
+            words = ops.pad(ops.reshape(padded, [-1]), [[0, width]]) * stride + first
             pooled.append(_best_windows(table, words, starts, windows, width, training))
         pooled = ops.concatenate(pooled, axis=1)
         return keras.activations.get(self.activation)(pooled + self.bias)

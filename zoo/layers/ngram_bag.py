@@ -9,9 +9,9 @@ import numpy as np
 from keras import ops
 
 from zoo.layers.configurable import ConfigurableLayer
-from zoo.layers.packing import OUTSIDE, Groups, leading, pack
+from zoo.layers.packing import OUTSIDE, Groups, pack
 from zoo.parallel import thread_map
-from zoo.primitives import Tensor, distinct, gather, occurrences
+from zoo.primitives import Tensor, distinct, gather, is_one_text, occurrences
 from zoo.text.key_index import KeyIndex, table_shape
 from zoo.text.token_ids import TokenIds, batches_by_length
 from zoo.text.vocabulary import UNKNOWN_ID
@@ -36,10 +36,10 @@ class NgramHasher(NamedTuple):
         A feature is a word's id, or the `number` of an n-gram's bucket. One that
         would run past the end of its text is `OUTSIDE`.
         """
+        # The tokens, and the place after the last.
+        is_word = ops.pad(ids, [[0, 0], [1, 0]], constant_values=1) > 0
         ids = ops.pad(ids, [[0, 0], [0, 1]])
-        width = ops.shape(ids)[1]
         flat = ops.reshape(ids, [-1])
-        is_word = leading(ops.sum(ops.minimum(ids, 1), axis=1) + 1, width)
         hashes, owners = [], []
         if self.has_characters:
             is_character = ids >= self.vocabulary_size
@@ -204,12 +204,13 @@ class NgramBag(ConfigurableLayer):
         texts = Groups(owners, ops.shape(ids)[0])
         weights, totals = self._weights(features, texts)
         # Finding repeats pays when rows are long or are about to be updated.
-        if training or self.embedding_dim > _LONGEST_SHORT_ROW:
+        is_wide = self.embedding_dim > _LONGEST_SHORT_ROW
+        if training or (is_wide and not is_one_text(texts.count)):
             rows, index = distinct(features)
         else:
-            rows, index = features, ops.arange(ops.shape(features)[0], dtype="int32")
+            rows, index = features, None
         sums = texts.weighted_sum(gather(self.embeddings, rows), index, weights)
-        return sums / totals[:, None]
+        return sums / ops.expand_dims(totals, 1)
 
     def compute_output_spec(self, ids: Tensor, training: bool = False) -> Tensor:
         return keras.KerasTensor((ids.shape[0], self.embedding_dim))

@@ -4,7 +4,14 @@ from typing import NamedTuple
 
 from keras import ops
 
-from zoo.primitives import Tensor, gather, select, shapes_are_static, weighted_sums
+from zoo.primitives import (
+    Tensor,
+    gather,
+    is_one_text,
+    select,
+    shapes_are_static,
+    weighted_sums,
+)
 
 # Segment ops skip it under TensorFlow, XLA, LiteRT and JAX alike.
 OUTSIDE = -1
@@ -61,7 +68,7 @@ def pack(mask: Tensor) -> tuple[Tensor, Groups]:
     rows, width = ops.shape(mask)
     mask = ops.reshape(mask, [-1])
     index = select(mask)
-    row = index // width
+    row = ops.zeros_like(index) if is_one_text(rows) else index // width
     if shapes_are_static():
         row = ops.where(gather(mask, index), row, OUTSIDE)
     return index, Groups(row, rows)
@@ -74,7 +81,7 @@ def text_lengths(ids: Tensor) -> Tensor:
 
 def leading(lengths: Tensor, width: Tensor) -> Tensor:
     """A `[rows, width]` mask of the first `lengths` positions of each row."""
-    return ops.arange(width, dtype="int32") < lengths[:, None]
+    return ops.arange(width, dtype="int32") < ops.expand_dims(lengths, 1)
 
 
 def text_mask(ids: Tensor) -> Tensor:

@@ -141,7 +141,7 @@ def scan(data: tf.Tensor, table: RuleTable) -> Words:
     # A run is a word or one space; the text ends in a space.
     runs = nonzero(breaks)
     run = tf.cumsum(breaks) - 1
-    characters = tf.range(tf.size(kinds))
+    characters = tf.range(tf.shape(kinds)[0])
     places = characters - tf.gather(runs, run)
     run_ends = tf.pad(runs[1:], [[0, 1]])
     remaining = (tf.gather(run_ends, run) - characters) * tf.sign(kinds - Kind.SPACE)

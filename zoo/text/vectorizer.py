@@ -145,12 +145,16 @@ class Vectorizer(keras.layers.TextVectorization):
         keys = tf.gather(words.window_keys(longest), width - 1, axis=1)
         keys += MULTIPLIERS[-2] * opens + MULTIPLIERS[-3] * closes
         hashes = tf.cast(keys % _CHARACTER_BUCKETS, "int32") + self.vocabulary_size()
-        spare = words.remaining[:, None] - width  # [characters, shapes]
-        fits = (spare >= 0) & (spare * closes + words.places[:, None] * opens <= 0)
+        spare = tf.expand_dims(words.remaining, 1) - width  # [characters, shapes]
+        fits = (spare >= 0) & (
+            spare * closes + tf.expand_dims(words.places, 1) * opens <= 0
+        )
 
         characters = tf.size(words.places)
         word_ids = tf.math.unsorted_segment_sum(ids, words.starts, characters)
-        grid = tf.concat([word_ids[:, None], tf.where(fits, hashes, 0)], axis=1)
+        grid = tf.concat(
+            [tf.expand_dims(word_ids, 1), tf.where(fits, hashes, 0)], axis=1
+        )
         grid = tf.reshape(grid, [-1])
         kept = nonzero(grid)
         return tf.gather(grid, kept), kept // (1 + len(width))
