@@ -1,5 +1,6 @@
 """Holding a network to its paper's equations, written in NumPy for one text."""
 
+import keras
 import numpy as np
 import tensorflow as tf
 from numpy.testing import assert_allclose
@@ -97,8 +98,13 @@ def assert_follows(model, reference, *columns):
 
     generator, weights = np.random.default_rng(1), model.trainable_weights
     mix = generator.normal(size=(len(columns[0]), len(model.labels))).astype("float32")
+    # Training has gradients of its own, so it is what must be checked; without noise.
+    for layer in model.encoder.layers:
+        if isinstance(layer, keras.layers.Dropout):
+            layer.rate = 0.0
     with tf.GradientTape() as tape:
-        logits = model.logits_from_ids(*(tf.constant(part.padded()) for part in ids))
+        inputs = [tf.constant(part.padded()) for part in ids]
+        logits = model.output_layer(model.encoder(inputs, training=True))
         total = tf.reduce_sum(logits * mix)
     base = {id(weight): stored(weight) for weight in model.weights}
     for weight, gradient in zip(weights, tape.gradient(total, weights), strict=True):

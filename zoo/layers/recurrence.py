@@ -91,6 +91,7 @@ class Recurrence(ConfigurableLayer):
         lengths: Tensor,
         segments: Tensor | None = None,
         gates: Tensor | None = None,
+        training: bool = False,
     ) -> Tensor:
         """Run along each row.
 
@@ -100,6 +101,7 @@ class Recurrence(ConfigurableLayer):
             lengths: `[rows]`.
             segments: `[rows, length]`; the state restarts where this changes.
             gates: `[rows, length]`; the share of each step that is taken.
+            training: Whether to prepare for a gradient.
         """
         rows, length = ops.shape(index)
         row = ops.arange(rows, dtype="int32")
@@ -117,11 +119,15 @@ class Recurrence(ConfigurableLayer):
                 series["keep"] = ops.cast(segment == before, "float32")[..., None]
             if gates is not None:
                 series["gate"] = read(gates)[..., None]
-            states = ops.reshape(self._run(direction, series, rows), [-1, self.units])
+            states = ops.reshape(
+                self._run(direction, series, rows, training), [-1, self.units]
+            )
             outputs.append(gather(states, ops.transpose(place * rows + row)))
         return ops.concatenate(outputs, axis=2)
 
-    def _run(self, direction: int, series: Series, rows: Tensor) -> Tensor:
+    def _run(
+        self, direction: int, series: Series, rows: Tensor, training: bool
+    ) -> Tensor:
         """`[times, rows, units]`; if `exclusive`, the start comes first."""
 
         def step(state: Tensor, now: Series, kernel: Tensor) -> Tensor:
@@ -133,7 +139,7 @@ class Recurrence(ConfigurableLayer):
         start = ops.zeros((rows, self.units))
         if self.exclusive:
             start += self.start[direction]
-        states = scan(step, start, series, self.recurrent_kernel[direction])
+        states = scan(step, start, series, self.recurrent_kernel[direction], training)
         return ops.concatenate([start[None], states]) if self.exclusive else states
 
     def compute_output_spec(

@@ -77,7 +77,9 @@ def _in_blocks(step: Step, start: Tensor, series: Series, weights: Tensor) -> Te
     return loop[1][1:]
 
 
-def scan(step: Step, start: Tensor, series: Series, weights: Tensor) -> Tensor:
+def scan(
+    step: Step, start: Tensor, series: Series, weights: Tensor, training: bool
+) -> Tensor:
     """`[length, ...]`: the state after each step along the series' first axis."""
     if not ON_TENSORFLOW:
         return ops.scan(lambda old, now: (step(old, now, weights),) * 2, start, series)[
@@ -87,6 +89,10 @@ def scan(step: Step, start: Tensor, series: Series, weights: Tensor) -> Tensor:
     is_fixed = start.shape.is_fully_defined() and not shapes_are_static()
     if is_fixed and not tf.executing_eagerly():
         return _in_blocks(step, start, series, weights)
+
+    # A SavedModel cannot hold the gradient below, and would warn of it when loaded.
+    if not training:
+        return _forward(step, start, series, weights)
 
     @tf.custom_gradient
     def run(start: Tensor, series: Series, weights: Tensor) -> tuple[Tensor, Callable]:
