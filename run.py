@@ -9,6 +9,7 @@ Uses only the standard library.
 
 import hashlib
 import os
+import shutil
 import subprocess
 import sys
 import time
@@ -36,14 +37,15 @@ def set_up(extras: str) -> None:
     """Install the project, unless these dependencies are installed already."""
     digest = hashlib.sha256((ROOT / "setup.cfg").read_bytes()).hexdigest()[:16]
     stamp = ENVIRONMENT / f"installed-{digest}{extras}"
-    if stamp.exists():
+    if stamp.exists() or (ENVIRONMENT / f"installed-{digest}[test]").exists():
         return
     if sys.version_info < (3, 11):  # noqa: UP036
         sys.exit("keras-text-zoo needs Python 3.11 or later.")
     sys.stderr.write(
         f"Installing into {ENVIRONMENT}; this takes a few minutes, once.\n"
     )
-    venv.create(ENVIRONMENT, with_pip=True)
+    if not shutil.which("pip", path=SCRIPTS):
+        venv.create(ENVIRONMENT, with_pip=True)
     run("python", "-m", "pip", "install", "--quiet", "--editable", f"{ROOT}{extras}")
     stamp.touch()
 
