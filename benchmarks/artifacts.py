@@ -7,22 +7,13 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from benchmarks.harness import Row, isolated, seconds, table
-from zoo.data.datasets import load_dataset
-from zoo.data.examples import Examples
+from benchmarks.harness import Row, isolated, sample, seconds, table
 
 ARCHITECTURES = ("fasttext", "textcnn", "rcnn", "han", "dmn")
 # The data set, and how many of its test texts make "many".
 TEXTS = {"short": ("ag_news", 5000), "long": ("imdb", 500)}
 _TRAINING_TEXTS = 1000
 _LONE_TEXTS = 100
-
-
-def _sample(dataset: str, split: str, count: int) -> Examples:
-    examples = load_dataset(dataset, split)
-    return examples.take(np.random.default_rng(0).permutation(len(examples))[:count])
 
 
 def _one_by_one(model: Any, texts: list[str]) -> float:
@@ -45,9 +36,9 @@ def _measure(length: str, architecture: str) -> Row:
     import zoo
 
     dataset, count = TEXTS[length]
-    texts = _sample(dataset, "test", count).texts
+    texts = sample(dataset, "test", count).texts
     model = zoo.train(
-        _sample(dataset, "train", _TRAINING_TEXTS),
+        sample(dataset, "train", _TRAINING_TEXTS),
         architecture,
         epochs=1,
         validation_split=0,

@@ -11,8 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from benchmarks.harness import Row, isolated, lead, seconds, table
-from zoo.data.datasets import load_dataset
+from benchmarks.harness import Row, isolated, lead, sample, seconds, table
 from zoo.data.examples import Examples
 
 PRESET = "sentence-transformers/all-MiniLM-L6-v2"
@@ -25,11 +24,6 @@ _TEXTS = 40 * _BATCH
 # Padded to one length, every batch costs the same, so a few are enough.
 _PADDED_TEXTS = 5 * _BATCH
 _LONE_TEXTS = 500
-
-
-def _sample(count: int) -> Examples:
-    examples = load_dataset("banking77")
-    return examples.take(np.random.default_rng(0).permutation(len(examples))[:count])
 
 
 def _classes(examples: Examples) -> np.ndarray:
@@ -45,7 +39,7 @@ def _ours() -> Row:
 
     import zoo
 
-    examples, moments = _sample(_TEXTS), []
+    examples, moments = sample("banking77", "train", _TEXTS), []
     clock = keras.callbacks.LambdaCallback(
         on_epoch_end=lambda *_: moments.append(time.perf_counter())
     )
@@ -66,7 +60,7 @@ def _ours() -> Row:
 def _keras_hub() -> Row:
     import keras_hub
 
-    examples, handle = _sample(_PADDED_TEXTS), f"hf://{PRESET}"
+    examples, handle = sample("banking77", "train", _PADDED_TEXTS), f"hf://{PRESET}"
     preprocessor = keras_hub.models.BertTextClassifierPreprocessor.from_preset(
         handle, sequence_length=128
     )
@@ -87,7 +81,7 @@ def _transformers(by_length: bool) -> Row:
     import torch
     import transformers
 
-    examples = _sample(_TEXTS)
+    examples = sample("banking77", "train", _TEXTS)
     texts, classes = examples.texts, torch.tensor(_classes(examples))
     tokenizer = transformers.AutoTokenizer.from_pretrained(PRESET)
     model = transformers.AutoModelForSequenceClassification.from_pretrained(
@@ -120,7 +114,7 @@ def _transformers(by_length: bool) -> Row:
 
 
 def _one_at_a_time(classify: Callable[[str], object], path: Path) -> Row:
-    texts = _sample(_LONE_TEXTS).texts
+    texts = sample("banking77", "train", _LONE_TEXTS).texts
     taken = seconds(lambda: [classify(text) for text in texts], repeats=3)
     return {
         "texts/s": _LONE_TEXTS / taken,

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.harness import Row, isolated, lead, seconds, table
+from benchmarks.harness import Row, isolated, lead, sample, seconds, table
 from zoo.data.datasets import load_dataset
 from zoo.data.examples import Examples
 
@@ -41,9 +41,7 @@ def normalise(text: str) -> str:
 
 
 def _data(dataset: str) -> tuple[Examples, Examples]:
-    train = load_dataset(dataset)
-    shuffled = train.take(np.random.default_rng(0).permutation(len(train)))
-    return shuffled, load_dataset(dataset, "test")
+    return sample(dataset), load_dataset(dataset, "test")
 
 
 def _row(train: Examples, test: Examples, given: list[str], *times: float) -> Row:

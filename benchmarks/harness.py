@@ -12,10 +12,20 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from zoo.atomic import atomic_path
+from zoo.data.datasets import load_dataset
+from zoo.data.examples import Examples
 from zoo.quiet import native_stderr_silenced
 
 Row = dict[str, Any]
+
+
+def sample(dataset: str, split: str = "train", count: int | None = None) -> Examples:
+    """The same `count` examples at every call, in random order; by default all."""
+    examples = load_dataset(dataset, split)
+    return examples.take(np.random.default_rng(0).permutation(len(examples))[:count])
 
 
 def seconds(work: Callable[[], object], repeats: int = 1) -> float:

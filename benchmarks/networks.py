@@ -8,10 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from benchmarks.harness import Row, isolated, lead, seconds, table
+from benchmarks.harness import Row, isolated, lead, sample, seconds, table
 from benchmarks.peers.batches import Batcher
 from zoo.console import notify
-from zoo.data.datasets import load_dataset
 from zoo.data.examples import Examples
 
 RATES = ("train texts/s", "predict texts/s", "predict, best batch")
@@ -33,11 +32,9 @@ class Case:
 
     def examples(self) -> Examples:
         """The sample, in random order."""
-        examples = load_dataset(self.dataset)
-        rows = np.random.default_rng(0).permutation(len(examples))[: self.texts]
-        sample = examples.take(rows)
-        texts = [text[:_MOST_CHARACTERS] for text in sample.texts]
-        return dataclasses.replace(sample, texts=texts, supporting_facts=None)
+        drawn = sample(self.dataset, "train", self.texts)
+        texts = [text[:_MOST_CHARACTERS] for text in drawn.texts]
+        return dataclasses.replace(drawn, texts=texts, supporting_facts=None)
 
 
 def _ours(case: Case) -> Row:

@@ -4,7 +4,7 @@ import json
 import os
 from pathlib import Path
 
-from export.parity import probe_texts
+from export.parity import probe_inputs
 from export.runners import load
 from export.tflite import Quantization
 from zoo.atomic import atomic_path
@@ -26,8 +26,7 @@ def write_golden(
     The texts are made up from the model's vocabulary; none is a training text.
     """
     exported = load(artifact)
-    texts = probe_texts(model)
-    columns = dict(zip(exported.info.inputs, (texts, texts[::-1]), strict=False))
+    columns = probe_inputs(model)
     cases = [
         {**{name: column[row] for name, column in columns.items()}, "scores": scores}
         for row, scores in enumerate(exported.predict(columns).tolist())

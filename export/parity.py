@@ -44,12 +44,18 @@ def probe_texts(model: TextClassifier) -> list[str]:
     return [*AWKWARD_TEXTS, *runs, cut_character, " " * (limit - 20) + runs[-1]]
 
 
+def probe_inputs(model: TextClassifier) -> dict[str, list[str]]:
+    """`probe_texts` for each of the model's inputs, the second in reverse order."""
+    texts = probe_texts(model)
+    return dict(zip(model.info.inputs, (texts, texts[::-1]), strict=False))
+
+
 def check_parity(
     model: TextClassifier, exported: Predictor, quantize: str = "none"
 ) -> None:
     """Raise `ParityError` unless `exported` agrees with `model`."""
-    texts = probe_texts(model)
-    inputs = dict(zip(model.info.inputs, (texts, texts[::-1]), strict=False))
+    inputs = probe_inputs(model)
+    texts = inputs["text"]
     gaps = np.abs(exported.predict(inputs) - model.predict(inputs)).max(axis=1)
     largest, mean = _TOLERANCES[quantize]
     if not (gaps.max() <= largest and gaps.mean() <= mean):

@@ -1,6 +1,5 @@
 """What the two export formats have in common."""
 
-import numpy as np
 import tensorflow as tf
 
 from zoo.errors import UserError
@@ -14,8 +13,3 @@ def holder_of(model: TextClassifier) -> tf.Module:
     holder = tf.Module()
     holder.weights = [weight.value for weight in model.weights]
     return holder
-
-
-def info_bytes(model: TextClassifier) -> np.ndarray:
-    """The JSON of the `zoo_info` signature, as uint8."""
-    return np.frombuffer(model.info.to_json(), "uint8")

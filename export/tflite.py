@@ -4,18 +4,18 @@ import os
 from pathlib import Path
 from typing import Literal
 
+import numpy as np
 import tensorflow as tf
 
 from export.parity import check_parity
 from export.runners import TFLiteRunner
-from export.signatures import holder_of, info_bytes
+from export.signatures import holder_of
 from zoo.atomic import atomic_path
 from zoo.checking import check_setting
 from zoo.graphs import trace
 from zoo.models.classifier import TextClassifier
-from zoo.primitives import Tensor
+from zoo.primitives import Tensor, nonzero
 from zoo.quiet import native_stderr_silenced
-from zoo.text.scanning import nonzero
 
 Quantization = Literal["none", "float16", "int8"]
 
@@ -38,7 +38,7 @@ def convert(model: TextClassifier, quantize: Quantization) -> bytes:
         return {"probabilities": tf.reshape(probabilities, [1, len(model.labels)])}
 
     def zoo_info() -> dict[str, Tensor]:
-        return {"json": tf.constant(info_bytes(model))}
+        return {"json": tf.constant(np.frombuffer(model.info.to_json(), "uint8"))}
 
     info = model.info
     buffers = [tf.TensorSpec([info.max_bytes], "uint8", name) for name in info.inputs]

@@ -33,13 +33,18 @@ def traced_on_first_use(
     `one_thread` runs ops one after another: handing small ones between threads costs
     more than running them. Each op may still use all cores.
     """
-    graph, lock = functools.cache(lambda: trace(function, *specs)), threading.Lock()
+    lock = threading.Lock()
+
+    @functools.cache
+    def graph() -> Callable:
+        with warnings.catch_warnings():
+            # The gradient of a batch's distinct words is meant to be made dense.
+            warnings.filterwarnings("ignore", "Converting sparse IndexedSlices")
+            return trace(function, *specs)
 
     def call(*args: Any) -> Any:
         with _executor(one_thread):
-            with lock, warnings.catch_warnings():
-                # The gradient of a batch's distinct words is meant to be made dense.
-                warnings.filterwarnings("ignore", "Converting sparse IndexedSlices")
+            with lock:
                 traced = graph()
             return traced(*args)
 

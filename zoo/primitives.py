@@ -32,12 +32,17 @@ def gather(table: Tensor, rows: Tensor) -> Tensor:
     return tf.gather(table.value if isinstance(table, keras.Variable) else table, rows)
 
 
+def nonzero(flags: tf.Tensor) -> tf.Tensor:
+    """The int32 indices at which a vector is set."""
+    return tf.cast(tf.reshape(tf.where(flags), [-1]), "int32")
+
+
 def select(mask: Tensor) -> Tensor:
     """The indices at which a vector is true; with static shapes, then all the rest."""
     if shapes_are_static():
         count = ops.shape(mask)[0]
         return ops.argsort(ops.arange(count) + ops.where(mask, 0, count))
-    return tf.cast(tf.reshape(tf.where(mask), [-1]), "int32")
+    return nonzero(mask)
 
 
 def distinct(ids: Tensor) -> tuple[Tensor, Tensor]:

@@ -9,7 +9,7 @@ from collections.abc import Callable
 import tensorflow as tf
 from keras import ops
 
-from zoo.primitives import ON_TENSORFLOW, Tensor, shapes_are_static
+from zoo.primitives import ON_TENSORFLOW, Tensor, is_one_text, shapes_are_static
 
 Series = dict[str, Tensor]
 # (state, one time's slice of each series, weights) to the next state.
@@ -85,9 +85,7 @@ def scan(
         return ops.scan(lambda old, now: (step(old, now, weights),) * 2, start, series)[
             1
         ]
-    # Only the TFLite writer fixes the number of texts.
-    is_fixed = start.shape.is_fully_defined() and not shapes_are_static()
-    if is_fixed and not tf.executing_eagerly():
+    if is_one_text(start.shape[0]) and not shapes_are_static():
         return _in_blocks(step, start, series, weights)
 
     # A SavedModel cannot hold the gradient below, and would warn of it when loaded.

@@ -14,6 +14,7 @@ import numpy as np
 import tensorflow as tf
 
 from zoo.graphs import traced_on_first_use
+from zoo.primitives import nonzero
 from zoo.text.rules import CODE_POINTS, KINDS, Kind, RuleTable
 
 # One odd multiplier for each place in a word; longer words reuse them.
@@ -86,11 +87,6 @@ class Words(NamedTuple):
 
 # The words of several strings, and `[strings + 1]`, the first byte of each.
 Scan = tuple[Words, tf.Tensor]
-
-
-def nonzero(flags: tf.Tensor) -> tf.Tensor:
-    """The int32 indices at which a vector is set."""
-    return tf.cast(tf.reshape(tf.where(flags), [-1]), "int32")
 
 
 def _decode(data: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:

@@ -12,7 +12,7 @@ import tensorflow as tf
 from zoo.checking import Count, checked
 from zoo.errors import UserError
 from zoo.graphs import traced_on_first_use
-from zoo.primitives import pad_rows
+from zoo.primitives import nonzero, pad_rows
 from zoo.text.chunks import (
     SMALLEST_MAX_BYTES,
     Chunks,
@@ -21,7 +21,7 @@ from zoo.text.chunks import (
     to_utf8,
 )
 from zoo.text.rules import Rules, RuleTable, resolve_rules
-from zoo.text.scanning import MULTIPLIERS, Scan, Words, nonzero, scan, scan_strings
+from zoo.text.scanning import MULTIPLIERS, Scan, Words, scan, scan_strings
 from zoo.text.token_ids import TokenIds
 from zoo.text.vocabulary import (
     SENTENCE_ENDS,

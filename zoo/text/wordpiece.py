@@ -10,9 +10,10 @@ import numpy as np
 import tensorflow as tf
 
 from zoo.errors import UserError
+from zoo.primitives import nonzero
 from zoo.text.chunks import SMALLEST_MAX_BYTES
 from zoo.text.rules import Rules, compile_rules
-from zoo.text.scanning import MULTIPLIERS, Words, nonzero
+from zoo.text.scanning import MULTIPLIERS, Words
 from zoo.text.vectorizer import Vectorizer
 from zoo.text.vocabulary import IdTable, Vocabulary, word_keys
 

@@ -58,7 +58,7 @@ class Batches:
     @property
     def updates(self) -> int:
         """About how many steps an epoch takes, with the batches that are halved."""
-        return len(self._cuts(self._order(0))) - 1
+        return len(self._cuts(self.data.ids[0].lengths[self._order(0)])) - 1
 
     @property
     def stretches(self) -> int:
@@ -83,12 +83,12 @@ class Batches:
         """The examples at `rows` as plain arrays."""
         part = self.data.take(rows)
         ids = tuple((texts.values, texts.bounds) for texts in part.ids)
-        return {"ids": ids, "targets": part.targets, "cuts": self._cuts(rows)}
+        cuts = self._cuts(part.ids[0].lengths)
+        return {"ids": ids, "targets": part.targets, "cuts": cuts}
 
-    def _cuts(self, rows: np.ndarray) -> np.ndarray:
+    def _cuts(self, lengths: np.ndarray) -> np.ndarray:
         """Where each batch starts. One that padding would blow up is halved."""
-        cuts = np.r_[0 : len(rows) : self.batch_size, len(rows)]
-        lengths = self.data.ids[0].lengths[rows]
+        cuts = np.r_[0 : len(lengths) : self.batch_size, len(lengths)]
         while self.group_by_length:
             sizes = np.diff(cuts)
             padded = sizes * np.maximum.reduceat(lengths, cuts[:-1])

@@ -146,15 +146,14 @@ def fit_classifier(
     entry = find_architecture(architecture)
     if teacher:
         chosen = teacher.student_settings(examples, chosen)
-    if validation is None:
-        settings = resolve_settings(entry, profile_of(examples, entry), chosen)
-        share, seed = settings.training.validation_split, settings.training.seed
-        examples, validation = split_examples(examples, share, seed)
-    else:
+    if validation is not None:
         # Whoever holds a set out does not expect it to be trained on.
         chosen = {"refit": False, **chosen}
-        settings = resolve_settings(entry, profile_of(examples, entry), chosen)
+    settings = resolve_settings(entry, profile_of(examples, entry), chosen)
     training = settings.training
+    if validation is None:
+        share = training.validation_split
+        examples, validation = split_examples(examples, share, training.seed)
     prepared = prepare(examples, validation, entry, settings, teacher)
     model = prepared.model
     shared = {"label_weights": prepared.label_weights} if examples.multi_label else {}
