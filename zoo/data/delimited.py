@@ -127,15 +127,18 @@ def _find_quote(head: list[str], separator: str) -> str:
     """The apostrophe if it encloses cells, some of them out of need; else `"`."""
     edge = re.escape(separator)
 
-    def enclosed(quote: str) -> list[str]:
+    def enclosed(quote: str, text: list[str]) -> list[str]:
         cell = rf"(?:^|{edge}){quote}((?:[^{quote}]|{quote * 2})*){quote}(?={edge}|$)"
-        lines = (line.rstrip() for line in head[:200] if quote in line)
+        lines = (line.rstrip() for line in text if quote in line)
         return [found for line in lines for found in re.findall(cell, line)]
 
-    single = enclosed("'")
+    # Apostrophes inside a double-quoted cell, which may span lines, enclose nothing.
+    double = rf'(?:^|(?<={edge}))"(?:[^"]|"")*"(?={edge}|\r?$)'
+    outside = re.sub(double, "", "".join(head[:200]), flags=re.MULTILINE)
+    single = enclosed("'", re.split(r"\r\n?|\n", outside))
     needed = any(separator in cell or "''" in cell for cell in single)
     usual = needed or len(single) >= len(head[:200])
-    return "'" if usual and len(single) > len(enclosed('"')) else '"'
+    return "'" if usual and len(single) > len(enclosed('"', head[:200])) else '"'
 
 
 def read_delimited(source: str, lines: Iterator[str]) -> Table:

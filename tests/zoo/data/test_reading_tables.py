@@ -5,7 +5,7 @@ import json
 
 import pandas as pd
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from zoo.data import files
@@ -141,7 +141,8 @@ def test_quotes_escaped_with_a_backslash(write):
     assert read(path) == [('say "hi", please', "a"), ("plain words", "b")]
 
 
-@settings(deadline=None, max_examples=200)
+@settings(deadline=None, max_examples=200, derandomize=True)
+@example(texts=[",','\n"])
 @given(st.lists(st.text(" ,;\t\"'\nxyé", max_size=12), min_size=1, max_size=8))
 def test_whatever_csv_writes_is_read_back(tmp_path_factory, texts):
     rows = [(f"w{text}w", "ab"[n % 2]) for n, text in enumerate(texts)]
