@@ -1,15 +1,19 @@
 """The form that every source of text is read into."""
 
 import dataclasses
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from zoo.data.stored_texts import StoredTexts
 
 
 @dataclasses.dataclass(frozen=True)
 class Examples:
-    """Texts and what is known of each; every list has one entry per text.
+    """Texts and what is known of each; every column has one entry per text.
 
     Attributes:
-        texts: The texts.
+        texts: The texts: a list, or `StoredTexts` when they are large.
         labels: Each text's labels: exactly one, unless `multi_label`.
         pairs: Each text's second input, such as the question about a story.
         supporting_facts: The sentences of each text, counted from 0, that its
@@ -17,27 +21,32 @@ class Examples:
         multi_label: Whether a text may have any number of labels.
     """
 
-    texts: list[str]
+    texts: Sequence[str]
     labels: list[tuple[str, ...]] | None = None
-    pairs: list[str] | None = None
+    pairs: Sequence[str] | None = None
     supporting_facts: list[tuple[int, ...]] | None = None
     multi_label: bool = False
 
     def __len__(self) -> int:
         return len(self.texts)
 
-    def text_columns(self) -> list[list[str]]:
+    def text_columns(self) -> list[Sequence[str]]:
         """The texts, then the pairs if there are any."""
         return [self.texts] if self.pairs is None else [self.texts, self.pairs]
 
-    def _columns(self) -> dict[str, list]:
-        return {name: v for name, v in vars(self).items() if isinstance(v, list)}
+    def _columns(self) -> dict[str, Sequence]:
+        names = ("texts", "labels", "pairs", "supporting_facts")
+        return {n: column for n in names if (column := getattr(self, n)) is not None}
 
-    def take(self, rows: Iterable[int]) -> "Examples":
-        """The examples at `rows`, in that order."""
-        rows = list(rows)
+    def take(self, rows: Iterable[int] | np.ndarray) -> "Examples":
+        """The examples at `rows`, in that order. Stored texts are not copied."""
+        indices = rows if isinstance(rows, np.ndarray) else np.fromiter(rows, np.intp)
+        indices = indices.astype(np.intp, copy=False)
         columns: dict = {
-            name: [column[row] for row in rows]
+            name: column.take(indices)
+            if isinstance(column, StoredTexts)
+            # A memoryview gives plain ints, without making a list of them all.
+            else [column[row] for row in indices.data]
             for name, column in self._columns().items()
         }
         return dataclasses.replace(self, **columns)

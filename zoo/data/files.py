@@ -14,8 +14,10 @@ from typing import Any
 from zoo.errors import UserError
 
 MAX_TEXT_CHARACTERS = 1_000_000
-# For files that are held in memory whole.
-MAX_FILE_BYTES = 2_000_000_000
+# For labelled files, whose texts are copied to the temporary folder.
+MAX_FILE_BYTES = 50_000_000_000
+# For workbooks and JSON documents, which are parsed in memory whole.
+MAX_DOCUMENT_BYTES = 2_000_000_000
 
 DELIMITED = {".csv", ".tsv", ".tab", ".psv"}
 JSON = {".json", ".jsonl", ".ndjson"}
@@ -40,11 +42,20 @@ def format_suffix(path: Path) -> str:
 
 
 def check_size(source: str, size: int) -> None:
-    """Refuse a file that is too large to hold in memory."""
+    """Refuse a file that is too large to train or evaluate on."""
     if size > MAX_FILE_BYTES:
         raise UserError(
             f"{source} is over the limit of {MAX_FILE_BYTES / 1e9:g} GB. "
             "Use a sample of its rows."
+        )
+
+
+def check_document_size(source: str, size: int) -> None:
+    """Refuse a file that is too large to parse in one piece."""
+    if size > MAX_DOCUMENT_BYTES:
+        raise UserError(
+            f"{source} is over the limit of {MAX_DOCUMENT_BYTES / 1e9:g} GB for its "
+            "format. Save it as CSV, JSON Lines or Parquet."
         )
 
 
@@ -112,7 +123,7 @@ def read_lines(
         long_lines: Whether one line may hold many texts.
     """
     source, size = describe(path), 0
-    longest = MAX_FILE_BYTES if long_lines else MAX_TEXT_CHARACTERS + len("\r\n")
+    longest = MAX_DOCUMENT_BYTES if long_lines else MAX_TEXT_CHARACTERS + len("\r\n")
     with open_text(path, encoding) as text:
         lines = iter(functools.partial(text.readline, longest + 1), "")
         for number, line in enumerate(lines, 1):

@@ -1,5 +1,6 @@
 """A folder for each class, with a file for each text."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 from zoo.console import notify
@@ -27,7 +28,11 @@ def read_folder(folder: Path, encoding: str | None, *, labelled: bool) -> Table:
             )
     if labelled:
         files.check_size(str(folder), sum(path.stat().st_size for path in paths))
-    rows: list[Row] = []
+    rows = _read_texts(folder, paths, encoding)
+    return Table(str(folder), rows, ["text", "label"], "file", fixed=True)
+
+
+def _read_texts(folder: Path, paths: list[Path], encoding: str | None) -> Iterator[Row]:
     damaged = []
     for path in paths:
         with files.open_text(path, encoding) as stream:
@@ -40,14 +45,13 @@ def read_folder(folder: Path, encoding: str | None, *, labelled: bool) -> Table:
             if len(damaged) > MAX_DAMAGED_SHARE * len(paths):
                 raise files.undecodable(damaged[0], encoding)
             text = files.UNDECODED.sub("\ufffd", text)
-        rows.append((str(path.relative_to(folder)), [text, path.parent.name]))
+        yield str(path.relative_to(folder)), [text, path.parent.name]
     if damaged:
         notify(
             f"{folder}: {len(damaged)} of {len(paths):,} files had bytes that are not "
             f"{encoding or 'UTF-8'}, read as U+FFFD (first: {damaged[0]}). "
             "--encoding names another encoding."
         )
-    return Table(str(folder), iter(rows), ["text", "label"], "file", fixed=True)
 
 
 def _list_texts(folder: Path, labelled: bool) -> list[Path]:

@@ -20,7 +20,7 @@ from zoo.errors import UserError
 def open_table(
     source: Any, options: ReadOptions, known_labels: Sequence[str], *, labelled: bool
 ) -> Table:
-    """The rows of `source`. Unless `labelled`, they need not all fit in memory."""
+    """The rows of `source`. Only a `labelled` one is limited in size."""
     if isinstance(source, str | os.PathLike):
         return _open_path(Path(source).expanduser(), options, known_labels, labelled)
     if hasattr(source, "itertuples"):
@@ -45,7 +45,9 @@ def _open_path(
             raise UserError(f"There is no file or folder {path}. Check the path.")
         if path.is_dir():
             return read_folder(path, options.encoding, labelled=labelled)
-        if labelled or suffix in {".json", *files.WORKBOOKS}:
+        if suffix in files.WORKBOOKS:
+            files.check_document_size(str(path), path.stat().st_size)
+        if labelled:
             files.check_size(str(path), path.stat().st_size)
     if suffix in files.ARCHIVES:
         raise UserError(f"{path} is an archive. Unpack it and give what is inside.")
@@ -71,7 +73,7 @@ def _open_text(
         path, options.encoding, whole=labelled, long_lines=suffix in files.JSON
     )
     if suffix in files.JSON:
-        return read_json(source, lines, whole=labelled)
+        return read_json(source, lines)
     is_table = labelled or suffix in files.DELIMITED or bool(options.columns)
     if path == files.STANDARD_INPUT and not is_table:
         return read_plain_lines(source, lines)
@@ -80,7 +82,7 @@ def _open_text(
         return read_fasttext(source, lines, labelled=labelled)
     opening = "".join("".join(head[:3])[:100].split())
     if opening.startswith(('{"', '[{"')) and (is_table or suffix != ".txt"):
-        return read_json(source, lines, whole=labelled)
+        return read_json(source, lines)
     if is_table or _has_columns(head, suffix, known_labels):
         return read_delimited(source, lines)
     return read_plain_lines(source, lines)

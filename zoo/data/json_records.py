@@ -2,28 +2,27 @@
 
 import itertools
 import json
-import sys
 from collections.abc import Iterator
 from typing import Any
 
-from zoo.data.files import check_size
-from zoo.data.table import HEAD_ROWS, Row, Table, as_text, fold, peek, to_cell
+from zoo.data.files import check_document_size
+from zoo.data.table import Row, Table, as_text, fold, peek, to_cell
 from zoo.errors import UserError
 
 
-def read_json(source: str, lines: Iterator[str], *, whole: bool) -> Table:
+def read_json(source: str, lines: Iterator[str]) -> Table:
     """The records in one JSON document, or in one document a line."""
     head, numbered = peek(enumerate(lines, 1), 20)
     filled = [line for _, line in head if line.strip()]
     if len(filled) > 1 and _is_document(filled[0]):
         values = ((n, _parse(source, line, n)) for n, line in numbered if line.strip())
-        return _tabulate(source, values, "line", whole)
+        return _tabulate(source, values, "line")
     parts, size = [], 0
     for _, line in numbered:
         parts.append(line)
-        check_size(source, size := size + len(line))
+        check_document_size(source, size := size + len(line))
     document = _parse(source, "".join(parts), 1) if filled else []
-    return _tabulate(source, enumerate(_find_records(document), 1), "record", True)
+    return _tabulate(source, enumerate(_find_records(document), 1), "record")
 
 
 def _is_document(line: str) -> bool:
@@ -71,9 +70,7 @@ def _find_records(document: Any) -> list[Any]:
     return [{name: cells.get(i) for name, cells in document.items()} for i in inner]
 
 
-def _tabulate(
-    source: str, values: Iterator[tuple[int, Any]], unit: str, whole: bool
-) -> Table:
+def _tabulate(source: str, values: Iterator[tuple[int, Any]], unit: str) -> Table:
     head, values = peek(values)
     if head and all(isinstance(value, list) for _, value in head):
         lists: Iterator[Row] = (
@@ -81,15 +78,19 @@ def _tabulate(
             for number, value in values
         )
         return Table(source, lists, unit=unit)
-    records = ((number, _flatten(value)) for number, value in values)
-    # A key may first appear late, as when only the last records are labelled.
-    seen, all_records = peek(records, sys.maxsize if whole else HEAD_ROWS)
-    keys = list(dict.fromkeys(key for _, record in seen for key in record))
-    rows: Iterator[Row] = (
-        (number, [to_cell(record.get(key)) for key in keys])
-        for number, record in all_records
-    )
-    return Table(source, rows, keys, unit)
+    header: list[str] = []
+
+    def rows() -> Iterator[Row]:
+        known: set[str] = set()
+        for number, value in values:
+            record = _flatten(value)
+            # A key may first appear late, as when only the last records are labelled.
+            if not known.issuperset(record):
+                header.extend(key for key in record if key not in known)
+                known.update(record)
+            yield number, [to_cell(record.get(key, "")) for key in header]
+
+    return Table(source, rows(), header, unit)
 
 
 def _flatten(value: Any) -> dict[str, Any]:

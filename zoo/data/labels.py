@@ -4,7 +4,7 @@ import ast
 import collections
 import contextlib
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from zoo.console import notify
 from zoo.data.options import ReadOptions
@@ -17,12 +17,11 @@ MAX_LISTED_MERGES = 10
 
 def parse_labels(
     source: str,
-    cells: list[LabelCell],
+    counts: Mapping[LabelCell, int],
     options: ReadOptions,
     known_labels: Sequence[str],
-) -> list[tuple[str, ...]]:
-    """Each cell's labels; an empty cell has none."""
-    counts = collections.Counter(cells)
+) -> dict[LabelCell, tuple[str, ...]]:
+    """The labels in each distinct cell, given its uses; equal ones are one object."""
     if not options.multi_label:
         _refuse_joined_labels(source, counts, options.label_separator, known_labels)
     separator = options.label_separator if options.multi_label else ""
@@ -31,11 +30,11 @@ def parse_labels(
     for cell, count in counts.items():
         uses.update(dict.fromkeys(parts[cell], count))
     spelling = _choose_spellings(source, uses, known_labels)
-    labels = {
-        cell: tuple(dict.fromkeys(spelling[part] for part in parts[cell]))
-        for cell in counts
-    }
-    return [labels[cell] for cell in cells]
+    labels, shared = {}, dict[tuple[str, ...], tuple[str, ...]]()
+    for cell in counts:
+        spelled = tuple(dict.fromkeys(spelling[part] for part in parts[cell]))
+        labels[cell] = shared.setdefault(spelled, spelled)
+    return labels
 
 
 def _split(cell: LabelCell, separator: str) -> list[str]:

@@ -18,14 +18,17 @@ def read_parquet(path: Path, *, whole: bool) -> Table:
     def rows() -> Iterator[Row]:
         with files.open_bytes(path) as stream:
             try:
-                file = pyarrow.parquet.ParquetFile(stream)
+                # Or a whole row group, which may be the whole file, is read at once.
+                file = pyarrow.parquet.ParquetFile(
+                    stream, buffer_size=2**20, pre_buffer=False
+                )
                 header.extend(file.schema_arrow.names)
                 if whole:
                     groups = map(file.metadata.row_group, range(file.num_row_groups))
                     files.check_size(str(path), sum(g.total_byte_size for g in groups))
                 records = (
                     [to_cell(value) for value in record]
-                    for batch in file.iter_batches(HEAD_ROWS)
+                    for batch in file.iter_batches(HEAD_ROWS, use_threads=False)
                     for record in zip(
                         *(c.to_pylist() for c in batch.columns), strict=True
                     )

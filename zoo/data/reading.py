@@ -1,7 +1,5 @@
 """Reading examples from whatever a user has them in."""
 
-import dataclasses
-import itertools
 import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -10,12 +8,12 @@ from typing import Any
 from zoo.console import notify
 from zoo.data.columns import Columns, find_columns
 from zoo.data.examples import Examples
-from zoo.data.files import MAX_TEXT_CHARACTERS, too_long
+from zoo.data.extraction import extract_examples, extract_texts
 from zoo.data.formats import open_table
 from zoo.data.header import is_total, split_header
-from zoo.data.labels import LabelCell, parse_labels
 from zoo.data.options import ReadOptions
-from zoo.data.table import HEAD_ROWS, Row, Table, as_text, peek, read_flag
+from zoo.data.spool import Spool
+from zoo.data.table import HEAD_ROWS, Row, Table, in_chunks, peek
 from zoo.errors import UserError
 
 __all__ = ["SAMPLE_PATH", "ReadOptions", "read_examples", "stream_texts"]
@@ -33,6 +31,8 @@ def read_examples(
 ) -> Examples:
     """Read labelled examples, skipping and reporting rows with no text or label.
 
+    Large texts are left in a temporary file, as `StoredTexts`.
+
     Args:
         source: A path, `"-"` for standard input, `"tfds:NAME[:SPLIT]"`, a
             DataFrame, a `(texts, labels)` tuple, or `Examples`.
@@ -47,18 +47,11 @@ def read_examples(
         return ready
     table = open_table(source, options, known_labels, labelled=True)
     table = split_header(table, options, known_labels)
-    rows = _collect_rows(table)
-    if not rows:
+    spool = Spool(_example_rows(table))
+    if not spool.count:
         raise UserError(f"{table.source} has no examples. Add rows of text and label.")
-    # From all over the file, which may be sorted by label.
-    sample = rows[:: len(rows) // HEAD_ROWS + 1]
-    columns = _choose_columns(table, sample, options, known_labels, labelled=True)
-    examples = _extract_texts(table, rows, columns)
-    cells = _extract_labels(rows, columns)
-    labels = parse_labels(table.source, cells, options, known_labels)
-    multi_label = options.multi_label or max(map(len, labels)) > 1
-    examples = dataclasses.replace(examples, labels=labels, multi_label=multi_label)
-    return _drop_incomplete(table, rows, examples)
+    columns = _choose_columns(table, spool.sample, options, known_labels, labelled=True)
+    return extract_examples(table, spool, columns, options, known_labels)
 
 
 def stream_texts(
@@ -85,8 +78,8 @@ def stream_texts(
     if not sample:
         return
     columns = _choose_columns(table, sample, options, known_labels, labelled=False)
-    while chunk := list(itertools.islice(rows, size)):
-        yield _extract_texts(table, chunk, columns)
+    for chunk in in_chunks(rows, size):
+        yield extract_texts(table, chunk, columns)
 
 
 def _ready_made(source: Any) -> Examples | None:
@@ -98,14 +91,20 @@ def _ready_made(source: Any) -> Examples | None:
     return source if isinstance(source, Examples) else None
 
 
-def _collect_rows(table: Table) -> list[Row]:
-    """The rows that are meant as examples."""
+def _example_rows(table: Table) -> Iterator[list[Row]]:
+    """Chunks of the rows that are meant as examples."""
     # Files that were joined end to end repeat their header.
     repeated = None if table.fixed else table.header
-    rows = [row for row in table.rows if any(row[1]) and row[1] != repeated]
-    if rows and not table.fixed and is_total(rows[-1][1]):
-        notify(f"{table.locate(rows.pop()[0])}: skipped a row of totals.")
-    return rows
+    rows = (row for row in table.rows if any(row[1]) and row[1] != repeated)
+    chunks = in_chunks(rows, HEAD_ROWS)
+    last = next(chunks, [])
+    for chunk in chunks:
+        yield last
+        last = chunk
+    if last and not table.fixed and is_total(last[-1][1]):
+        notify(f"{table.locate(last.pop()[0])}: skipped a row of totals.")
+    if last:
+        yield last
 
 
 def _choose_columns(
@@ -120,80 +119,3 @@ def _choose_columns(
     if not table.fixed:
         notify(f"{table.source}: {columns}.")
     return columns
-
-
-def _extract_texts(table: Table, rows: list[Row], columns: Columns) -> Examples:
-    """The texts of `rows`, which are first brought to the table's width."""
-    for row in rows:
-        if len(row[1]) != columns.width:
-            _fit_to_width(table, row, columns)
-
-    def read(indices: list[int]) -> list[str]:
-        parts = [[as_text(cells[index]) for _, cells in rows] for index in indices]
-        texts = parts[0]
-        for part in parts[1:]:
-            both = zip(texts, part, strict=True)
-            texts = [f"{a} {b}" if a and b else a or b for a, b in both]
-        longest = max(texts, key=len)
-        if len(longest) > MAX_TEXT_CHARACTERS:
-            raise too_long(table.locate(rows[texts.index(longest)][0]))
-        return texts
-
-    pairs = read([columns.pair.index]) if columns.pair else None
-    return Examples(read([column.index for column in columns.text]), pairs=pairs)
-
-
-def _extract_labels(rows: list[Row], columns: Columns) -> list[LabelCell]:
-    if len(columns.labels) == 1:
-        return [cells[columns.labels[0].index] for _, cells in rows]
-    return [
-        tuple(c.name for c in columns.labels if read_flag(as_text(cells[c.index])))
-        for _, cells in rows
-    ]
-
-
-def _fit_to_width(table: Table, row: Row, columns: Columns) -> None:
-    """Pad a short row; mend a last column of text that a separator cut up."""
-    place, cells = row
-    while len(cells) > columns.width and not as_text(cells[-1]).strip():
-        cells.pop()
-    cells += [""] * (columns.width - len(cells))
-    if len(cells) == columns.width or table.separator is None:
-        return
-    last = columns.width - 1
-    if any(c and c.index == last for c in (*columns.text, columns.pair)):
-        cells[last:] = [f"{table.separator} ".join(map(str.strip, cells[last:]))]
-        return
-    raise UserError(
-        f"{table.locate(place)}: {len(cells)} cells where there should be "
-        f"{columns.width}. Put double quotes around text that holds "
-        f"{table.separator!r}, or name the extra column in the header."
-    )
-
-
-def _drop_incomplete(table: Table, rows: list[Row], examples: Examples) -> Examples:
-    assert examples.labels is not None
-    pairs = examples.pairs or itertools.repeat("")
-    skipped: dict[str, list[int | str]] = {"text": [], "label": []}
-    kept = []
-    for index, (text, pair, labels) in enumerate(
-        zip(examples.texts, pairs, examples.labels, strict=False)
-    ):
-        if not (text.strip() or pair.strip()):
-            skipped["text"].append(rows[index][0])
-        elif not (labels or examples.multi_label):
-            skipped["label"].append(rows[index][0])
-        else:
-            kept.append(index)
-    if not kept or not any(examples.labels):
-        raise UserError(
-            f"{table.source} has no row with both a text and a label. "
-            "Fill them in, or choose other columns with --text and --label."
-        )
-    for missing, places in skipped.items():
-        if places:
-            notify(
-                f"{table.source}: skipped {len(places):,} of {len(rows):,} rows with "
-                f"no {missing} (first: {table.unit} {places[0]})."
-            )
-    return examples if len(kept) == len(rows) else examples.take(kept)

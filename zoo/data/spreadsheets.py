@@ -15,8 +15,8 @@ from zoo.errors import UserError
 def read_workbook(path: Path) -> Table:
     """The visible sheet with the most rows, among those with a usual header."""
     with files.open_bytes(path) as stream:
-        content = stream.read(files.MAX_FILE_BYTES + 1)
-    files.check_size(str(path), len(content))
+        content = stream.read(files.MAX_DOCUMENT_BYTES + 1)
+    files.check_document_size(str(path), len(content))
     has_merges = files.format_suffix(path) != ".ods"  # calamine reads none there.
     try:
         book = python_calamine.CalamineWorkbook.from_filelike(io.BytesIO(content))

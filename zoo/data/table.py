@@ -29,7 +29,7 @@ class Table:
     Attributes:
         source: What messages call the table.
         rows: The rows, which may differ in length.
-        header: The column names, if known.
+        header: The column names, if known. It grows if later rows bring new names.
         unit: What a row's place counts.
         separator: What a line was split on, if the rows were lines.
         fixed: Whether the format, not its author, chose the columns.
@@ -52,6 +52,13 @@ def peek(items: Iterable[T], count: int = HEAD_ROWS) -> tuple[list[T], Iterator[
     items = iter(items)
     head = list(itertools.islice(items, count))
     return head, itertools.chain(head, items)
+
+
+def in_chunks(items: Iterable[T], size: int) -> Iterator[list[T]]:
+    """Lists of `size` items, the last perhaps shorter."""
+    items = iter(items)
+    while chunk := list(itertools.islice(items, size)):
+        yield chunk
 
 
 def to_cell(value: Any) -> str | tuple[str, ...]:
