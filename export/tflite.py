@@ -1,21 +1,14 @@
-"""The TFLite writer: raw UTF-8 in, probabilities out, in built-in ops only."""
+"""A classifier as a TFLite graph of built-in ops: UTF-8 in, probabilities out."""
 
-import os
-from pathlib import Path
 from typing import Literal
 
 import numpy as np
 import tensorflow as tf
 
-from export.parity import check_parity
-from export.runners import TFLiteRunner
 from export.signatures import holder_of
-from zoo.atomic import atomic_path
-from zoo.checking import check_setting
 from zoo.graphs import trace
 from zoo.models.classifier import TextClassifier
-from zoo.primitives import Tensor, nonzero
-from zoo.quiet import native_stderr_silenced
+from zoo.primitives import Tensor, nonzero, tracing_for_litert
 
 Quantization = Literal["none", "float16", "int8"]
 
@@ -42,9 +35,9 @@ def convert(model: TextClassifier, quantize: Quantization) -> bytes:
 
     info = model.info
     buffers = [tf.TensorSpec([info.max_bytes], "uint8", name) for name in info.inputs]
-    converter = tf.lite.TFLiteConverter.from_concrete_functions(
-        [trace(serving_default, *buffers), trace(zoo_info)], holder
-    )
+    with tracing_for_litert():
+        functions = [trace(serving_default, *buffers), trace(zoo_info)]
+    converter = tf.lite.TFLiteConverter.from_concrete_functions(functions, holder)
     converter.target_spec.supported_ops = [tf.lite.OpsSet.TFLITE_BUILTINS]
     # Otherwise each step of a recurrence slices and joins its outputs anew.
     converter._experimental_enable_dynamic_update_slice = True
@@ -53,16 +46,3 @@ def convert(model: TextClassifier, quantize: Quantization) -> bytes:
     if quantize == "float16":
         converter.target_spec.supported_types = [tf.float16]
     return converter.convert()
-
-
-def to_tflite(
-    model: TextClassifier,
-    path: str | os.PathLike[str],
-    quantize: Quantization = "none",
-) -> Path:
-    """Write a `.tflite` that holds the tokenizer, and check it against `model`."""
-    check_setting("quantize", quantize, Quantization)
-    with atomic_path(path) as draft, native_stderr_silenced():
-        draft.write_bytes(convert(model, quantize))
-        check_parity(model, TFLiteRunner(draft), quantize)
-    return Path(path)

@@ -11,7 +11,7 @@ from keras import ops
 from zoo.layers.configurable import ConfigurableLayer
 from zoo.layers.packing import OUTSIDE, Groups, pack
 from zoo.parallel import thread_map
-from zoo.primitives import Tensor, distinct, gather, is_one_text, occurrences
+from zoo.primitives import Tensor, distinct, gather, is_for_litert, occurrences
 from zoo.text.key_index import KeyIndex, table_shape
 from zoo.text.token_ids import TokenIds, batches_by_length
 from zoo.text.vocabulary import UNKNOWN_ID
@@ -54,13 +54,18 @@ class NgramHasher(NamedTuple):
         for _ in range(1, self.ngrams):
             owner = ops.where(last > 0, owner, OUTSIDE)
             last = ops.pad(last[1:], [[0, 1]])
-            gram = gram * _NGRAM_MULTIPLIER + last
+            gram = self.extend(gram, last)
             hashes.append(gram)
             owners.append(owner)
         buckets = [number(part % self.buckets) for part in hashes]
         return ops.concatenate([words, *buckets]), ops.concatenate(
             [packed.ids, *owners]
         )
+
+    @staticmethod
+    def extend(grams: Tensor, words: Tensor) -> Tensor:
+        """The int32 hashes of n-grams, or words, once each has one more word."""
+        return grams * _NGRAM_MULTIPLIER + words
 
     def document_counts(self, texts: TokenIds) -> tuple[np.ndarray, np.ndarray]:
         """The features that occur, sorted, and how many texts have each.
@@ -205,7 +210,7 @@ class NgramBag(ConfigurableLayer):
         weights, totals = self._weights(features, texts)
         # Finding repeats pays when rows are long or are about to be updated.
         is_wide = self.embedding_dim > _LONGEST_SHORT_ROW
-        if training or (is_wide and not is_one_text(texts.count)):
+        if training or (is_wide and not is_for_litert()):
             rows, index = distinct(features)
         else:
             rows, index = features, None

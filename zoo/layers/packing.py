@@ -4,14 +4,8 @@ from typing import NamedTuple
 
 from keras import ops
 
-from zoo.primitives import (
-    Tensor,
-    gather,
-    is_one_text,
-    select,
-    shapes_are_static,
-    weighted_sums,
-)
+from zoo.primitives import Tensor, gather, is_for_litert, select, shapes_are_static
+from zoo.sparse_products import weighted_sums
 
 # Segment ops skip it under TensorFlow, XLA, LiteRT and JAX alike.
 OUTSIDE = -1
@@ -68,7 +62,7 @@ def pack(mask: Tensor) -> tuple[Tensor, Groups]:
     rows, width = ops.shape(mask)
     mask = ops.reshape(mask, [-1])
     index = select(mask)
-    row = ops.zeros_like(index) if is_one_text(rows) else index // width
+    row = ops.zeros_like(index) if is_for_litert() else index // width
     if shapes_are_static():
         row = ops.where(gather(mask, index), row, OUTSIDE)
     return index, Groups(row, rows)

@@ -9,7 +9,7 @@ from collections.abc import Callable
 import tensorflow as tf
 from keras import ops
 
-from zoo.primitives import ON_TENSORFLOW, Tensor, is_one_text, shapes_are_static
+from zoo.primitives import ON_TENSORFLOW, Tensor, is_for_litert
 
 Series = dict[str, Tensor]
 # (state, one time's slice of each series, weights) to the next state.
@@ -85,7 +85,7 @@ def scan(
         return ops.scan(lambda old, now: (step(old, now, weights),) * 2, start, series)[
             1
         ]
-    if is_one_text(start.shape[0]) and not shapes_are_static():
+    if is_for_litert():
         return _in_blocks(step, start, series, weights)
 
     # A SavedModel cannot hold the gradient below, and would warn of it when loaded.

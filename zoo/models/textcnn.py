@@ -68,13 +68,12 @@ def build_textcnn(
         raise UserError("Give one number of feature_maps, or one for each width.")
 
     inputs = id_inputs()
-    response_size = int(np.dot(widths, maps))
     if variant == "one-hot":
         # A filter's response to a one-hot word is one row of its kernel.
+        response_size = int(np.dot(widths, maps))
         embedding = word_embedding(
             vectorizer, response_size, None, scale=0.01, word_dropout=word_dropout
         )
-        responses, index = embedding(inputs[0])
     else:
         embedding = word_embedding(
             vectorizer,
@@ -85,10 +84,9 @@ def build_textcnn(
             frozen_channel=variant == "multichannel",
             trainable=variant != "static",
         )
-        words, index = embedding(inputs[0])
-        filters = keras.layers.Dense(response_size, use_bias=False, name="filters")
-        responses = filters(words)
-    pooled = WindowMax(widths, maps, activation, name="pooling")(responses, index)
+    size = None if variant == "one-hot" else embedding.embedding_dim
+    filters = WindowMax(widths, maps, activation, size, name="pooling")
+    pooled = filters(*embedding(inputs[0]))
     features = keras.layers.Dropout(dropout, name="dropout")(pooled)
 
     encoder = keras.Model(inputs, features, name="textcnn")

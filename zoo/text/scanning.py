@@ -14,7 +14,7 @@ import numpy as np
 import tensorflow as tf
 
 from zoo.graphs import traced_on_first_use
-from zoo.primitives import nonzero
+from zoo.primitives import gather, nonzero
 from zoo.text.rules import CODE_POINTS, KINDS, Kind, RuleTable
 
 # One odd multiplier for each place in a word; longer words reuse them.
@@ -81,7 +81,7 @@ class Words(NamedTuple):
         """
         starts = tf.range(tf.size(self.values))[:, None]
         padded = tf.pad(self.values, [[0, longest]])
-        windows = tf.gather(padded, starts + np.arange(longest, dtype="int32"))
+        windows = gather(padded, starts + np.arange(longest, dtype="int32"))
         return tf.cumsum(windows * np.resize(MULTIPLIERS, longest), axis=1)
 
 
@@ -92,13 +92,13 @@ Scan = tuple[Words, tf.Tensor]
 def _decode(data: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
     """Code points and their byte offsets, ending in two spaces."""
     data = tf.pad(tf.cast(data, "int32"), [[0, 6]])
-    lengths = tf.gather(_SEQUENCE_LENGTH, data)
+    lengths = gather(_SEQUENCE_LENGTH, data)
     leads = nonzero(lengths)
     offsets = leads[:-4]
-    length = tf.gather(lengths, offsets)
-    sequences = tf.gather(data, offsets + np.arange(4, dtype="int32")[:, None])
+    length = gather(lengths, offsets)
+    sequences = gather(data, offsets + np.arange(4, dtype="int32")[:, None])
     weighted = sequences * tf.gather(_BYTE_WEIGHTS, length, axis=1)  # [4, code points]
-    codes = tf.reduce_sum(weighted, axis=0) - tf.gather(_MARKERS, length)
+    codes = tf.reduce_sum(weighted, axis=0) - gather(_MARKERS, length)
     is_whole = offsets + length <= leads[1:-3]
     return tf.where(is_whole, codes, CODE_POINTS), offsets
 
@@ -106,16 +106,16 @@ def _decode(data: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
 def _fold(codes: tf.Tensor, table: RuleTable) -> tuple[tf.Tensor, tf.Tensor, tf.Tensor]:
     """Folded code points, their kinds, and the index in `codes` that each is from."""
     ranges = tf.raw_ops.Bucketize(input=codes, boundaries=table.boundaries.tolist())
-    entries = tf.reshape(tf.gather(table.entries, ranges), [-1])
+    entries = tf.reshape(gather(table.entries, ranges), [-1])
     kept = nonzero(entries)
-    entries = tf.gather(entries, kept)
+    entries = gather(entries, kept)
     sources = kept // table.entries.shape[1]
-    return tf.gather(codes, sources) + entries // KINDS, entries % KINDS, sources
+    return gather(codes, sources) + entries // KINDS, entries % KINDS, sources
 
 
 def _sums(values: tf.Tensor, starts: tf.Tensor, ends: tf.Tensor) -> tf.Tensor:
     totals = tf.cumsum(values, exclusive=True)
-    return tf.gather(totals, ends) - tf.gather(totals, starts)
+    return gather(totals, ends) - gather(totals, starts)
 
 
 def scan(data: tf.Tensor, table: RuleTable) -> Words:
@@ -130,23 +130,23 @@ def scan(data: tf.Tensor, table: RuleTable) -> Words:
     bases = nonzero(kinds - Kind.MARK)
     values = _sums(values * values, bases[:-1], bases[1:])
     bases = bases[:-1]
-    kinds = tf.gather(kinds, bases)
+    kinds = gather(kinds, bases)
 
     previous = tf.pad(kinds[:-1], [[1, 0]])
-    breaks = tf.gather(_BREAKS, previous * KINDS + kinds)
+    breaks = gather(_BREAKS, previous * KINDS + kinds)
     # A run is a word or one space; the text ends in a space.
     runs = nonzero(breaks)
     run = tf.cumsum(breaks) - 1
     characters = tf.range(tf.shape(kinds)[0])
-    places = characters - tf.gather(runs, run)
+    places = characters - gather(runs, run)
     run_ends = tf.pad(runs[1:], [[0, 1]])
-    remaining = (tf.gather(run_ends, run) - characters) * tf.sign(kinds - Kind.SPACE)
+    remaining = (gather(run_ends, run) - characters) * tf.sign(kinds - Kind.SPACE)
 
-    words = nonzero(tf.gather(kinds, runs) - Kind.SPACE)
-    starts, ends = tf.gather(runs, words), tf.gather(runs, words + 1)
-    multipliers = tf.gather(MULTIPLIERS, places % len(MULTIPLIERS))
+    words = nonzero(gather(kinds, runs) - Kind.SPACE)
+    starts, ends = gather(runs, words), gather(runs, words + 1)
+    multipliers = gather(MULTIPLIERS, places % len(MULTIPLIERS))
     keys = _sums(values * multipliers, starts, ends)
-    offsets = tf.gather(offsets, tf.gather(sources, bases))
+    offsets = gather(offsets, gather(sources, bases))
     return Words(codes, bases, values, places, remaining, offsets, starts, ends, keys)
 
 

@@ -12,7 +12,7 @@ import tensorflow as tf
 from zoo.checking import Count, checked
 from zoo.errors import UserError
 from zoo.graphs import traced_on_first_use
-from zoo.primitives import nonzero, pad_rows
+from zoo.primitives import gather, nonzero, pad_rows, tracing_for_litert
 from zoo.text.chunks import (
     SMALLEST_MAX_BYTES,
     Chunks,
@@ -157,7 +157,7 @@ class Vectorizer(keras.layers.TextVectorization):
         )
         grid = tf.reshape(grid, [-1])
         kept = nonzero(grid)
-        return tf.gather(grid, kept), kept // (1 + len(width))
+        return gather(grid, kept), kept // (1 + len(width))
 
     def _encode_chunks(
         self, chunks: Chunks, scan: Scan | None = None
@@ -165,7 +165,7 @@ class Vectorizer(keras.layers.TextVectorization):
         """The ids of a block's texts end to end, and `[texts + 1]` bounds."""
         words, firsts = scan or scan_strings(chunks.distinct, self._vocabulary.table)
         ids, characters = self._token_ids(words)
-        bounds = tf.searchsorted(tf.gather(words.offsets, characters), firsts)
+        bounds = tf.searchsorted(gather(words.offsets, characters), firsts)
         pieces = tf.gather(
             tf.RaggedTensor.from_row_splits(ids, bounds, validate=False), chunks.order
         )
@@ -189,6 +189,7 @@ class Vectorizer(keras.layers.TextVectorization):
         blocks = texts.map_scans(self._encode_chunks, self._vocabulary.table)
         return TokenIds.concatenate([TokenIds(*map(np.asarray, b)) for b in blocks])
 
+    @tracing_for_litert()
     def encode_bytes(self, data: tf.Tensor) -> tf.Tensor:
         """`[1, ids + 1]` ids of one text as uint8, in ops that LiteRT has built in."""
         table = self._vocabulary.table

@@ -59,7 +59,7 @@ def test_filters_then_max_over_time(variant, activation):
         if variant == "one-hot":
             kernel, channels = channels[0], [np.eye(len(channels[0]))]
         else:
-            kernel = value(layer("filters").kernel)
+            kernel = value(layer("pooling").kernel)
         kernels = np.split(kernel, np.cumsum(np.multiply(WIDTHS, MAPS))[:-1], axis=1)
         biases = np.split(value(layer("pooling").bias), np.cumsum(MAPS)[:-1])
         words = [word_vectors(model, table, " ".join(sentences)) for table in channels]
