@@ -32,10 +32,12 @@ class Pretrained:
     Attributes:
         name: In gensim's downloader.
         pattern: Finds a copy in `$ZOO_DATA/vectors`.
+        length: About that of the originals, to which a normalised copy is scaled.
     """
 
     name: str
     pattern: str
+    length: float = 1.0
 
 
 @dataclasses.dataclass(frozen=True)
@@ -46,7 +48,10 @@ class SkipGram:
     min_count: int = 5
 
 
-WORD2VEC = Pretrained("word2vec-google-news-300", "GoogleNews-vectors-negative300*")
+# Kim matches their variance with U(-0.25, 0.25), which in 300 dimensions is 2.5 long.
+WORD2VEC = Pretrained(
+    "word2vec-google-news-300", "GoogleNews-vectors-negative300*", length=2.5
+)
 GLOVE = Pretrained("glove-wiki-gigaword-300", "glove.*.txt*")
 
 

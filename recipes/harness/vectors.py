@@ -6,6 +6,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from recipes.harness.recipe import Pretrained, Settings, SkipGram
 from zoo.console import notify
 from zoo.data.datasets.files import local_folder
@@ -26,6 +28,16 @@ def _local_copy(source: Pretrained) -> Path | None:
     folder = local_folder("vectors")
     copies = folder.glob(source.pattern) if folder else ()
     return max(copies, key=lambda path: path.stat().st_size, default=None)
+
+
+def _read_copy(copy: Path, length: float) -> tuple[str, WordVectors]:
+    """A paper's rates suit the original scale, so a normalised copy goes back to it."""
+    loaded = WordVectors.load(copy)
+    words, vectors = loaded.words, loaded.vectors
+    if length == 1 or not np.allclose(np.linalg.norm(vectors, axis=1), 1, atol=0.01):
+        return copy.name, loaded
+    name = f"{copy.name}, scaled from length 1 to {length}"
+    return name, WordVectors(words, vectors * length)
 
 
 def _download(source: Pretrained) -> WordVectors:
@@ -84,7 +96,9 @@ class VectorFiles:
             copy = _local_copy(source)
             if not copy and not self._quick:
                 return source.name, _download(source)
-            source = copy or _QUICK_STAND_IN
+            if copy:
+                return _read_copy(copy, source.length)
+            source = _QUICK_STAND_IN
         if isinstance(source, Path):
             return source.name, WordVectors.load(source)
         path = self._folder / "skipgram.bin"

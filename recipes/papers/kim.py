@@ -37,7 +37,8 @@ PAPER = Paper(
         "Glorot-uniform, where Kim's start within 0.01 and at zero.",
         "Words without a pretrained vector start at the scale of those with one.",
         "Contractions split at the apostrophe: `don 't`, not `do n't`.",
-        "Google News has 3,000,000 words; a run with fewer says so in its line.",
+        "Google News has 3,000,000 words; a run with fewer says so in its line. A copy "
+        "whose vectors were normalised is scaled back to their usual length.",
     ],
 )
 
