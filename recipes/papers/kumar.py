@@ -27,10 +27,12 @@ PAPER = Paper(
         "batch_size": 32,
     },
     departures=[
-        "The paper gives no sizes or rates. Ours are not tuned.",
+        "The paper gives no sizes or rates. Ours for bAbI were chosen on the "
+        "validation part of task 2; those for SST are not tuned.",
         "L2 is decoupled weight decay, and gradients are clipped.",
-        "bAbI: the gates learn alone for a fixed 150 steps, and the best epoch is that "
-        "of the least validation loss, since 100 questions give a coarse accuracy.",
+        "bAbI: word vectors start at random, and the gates learn alone for a fixed 150 "
+        "steps. With 1k the best epoch is that of the least validation loss, since 100 "
+        "questions give a coarse accuracy.",
         "SST: every epoch has all phrases, not a fresh half. The question is a learned "
         "vector, and a text of several sentences has those as its facts.",
     ],
@@ -43,10 +45,26 @@ _BABI = {
     "gate_only_steps": 150,
     "episode": "softmax",
     "answer_separator": ",",
-    "dropout": 0.1,
-    "monitor": "loss",
-    "epochs": 100,
-    "patience": 20,
+    "vectors": None,
+    "learning_rate": 4e-3,
+    "schedule": "linear",
+}
+_BY_SIZE = {
+    "babi": {
+        "dropout": 0.4,
+        "weight_decay": 0.2,
+        "batch_size": 25,
+        "monitor": "loss",
+        "epochs": 100,
+        "patience": 30,
+    },
+    "babi10k": {
+        "dropout": 0.25,
+        "weight_decay": 0.05,
+        "group_by_length": True,
+        "epochs": 16,
+        "patience": 4,
+    },
 }
 _SST = {
     "passes": 2,
@@ -61,7 +79,7 @@ _SST = {
 def babi_recipe(size: str, published: Sequence[float | None] = (None,) * 20) -> Recipe:
     """A variant for each of the twenty tasks."""
     variants = {
-        f"qa{task}": Variant(f"{size}/qa{task}", score, _BABI)
+        f"qa{task}": Variant(f"{size}/qa{task}", score, _BABI | _BY_SIZE[size])
         for task, score in enumerate(published, 1)
     }
     return Recipe(PAPER, variants, fixed_split, seeds=[0], averaged=True)
