@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 from rich.table import Table
 
-from zoo.cli.scores import print_table
+from zoo.cli.terminal import stdout
 
 
 def recipe_scripts() -> list[Path]:
@@ -19,7 +19,7 @@ def recipe_scripts() -> list[Path]:
 
 
 def _recipe_table() -> Table:
-    table = Table("python recipes/NAME.py", "summary", box=None)
+    table = Table("python -m recipes.NAME", "summary", box=None)
     table.columns[0].no_wrap = True
     for script in recipe_scripts():
         docstring = ast.get_docstring(ast.parse(script.read_bytes())) or ""
@@ -40,11 +40,11 @@ def list_models(
         table = Table("model", "summary", box=None)
         for name, architecture in ARCHITECTURES.items():
             table.add_row(name, architecture.summary)
-        print_table(table)
+        stdout().print(table)
         typer.echo()
-        print_table(_recipe_table())
+        stdout().print(_recipe_table())
     else:
         table = Table("setting", "meaning", box=None)
         for name, meaning in describe_settings(find_architecture(model)).items():
             table.add_row(name, meaning)
-        print_table(table)
+        stdout().print(table)

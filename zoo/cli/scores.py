@@ -2,8 +2,12 @@
 
 from typing import Any
 
-from rich.console import Console
 from rich.table import Column, Table
+
+from zoo.cli.terminal import printable, stdout
+from zoo.console import notify
+
+_MOST_LABELS_SHOWN = 1_000
 
 
 def summary_line(metrics: dict[str, Any]) -> str:
@@ -15,16 +19,18 @@ def summary_line(metrics: dict[str, Any]) -> str:
     )
 
 
-def print_table(table: Table) -> None:
-    """Print to standard output, taking users' text literally."""
-    Console(markup=False, emoji=False, highlight=False).print(table)
-
-
 def print_labels(metrics: dict[str, Any]) -> None:
-    """A table of each label's scores."""
+    """A table of each label's scores; of thousands of labels, the commonest."""
+    rows = metrics["per_label"]
+    commonest = sorted(rows, key=lambda label: -rows[label]["examples"])
+    shown = set(commonest[:_MOST_LABELS_SHOWN])
     shares = ("precision", "recall", "f1")
     numbers = (Column(name, justify="right") for name in (*shares, "examples"))
     table = Table("label", *numbers, box=None)
-    for label, row in metrics["per_label"].items():
-        table.add_row(label, *(f"{row[s]:.1%}" for s in shares), f"{row['examples']:,}")
-    print_table(table)
+    for label, row in rows.items():
+        if label in shown:
+            scores = (f"{row[share]:.1%}" for share in shares)
+            table.add_row(printable(label), *scores, f"{row['examples']:,}")
+    stdout().print(table)
+    if len(shown) < len(rows):
+        notify(f"The commonest {len(shown):,} of {len(rows):,} labels; --json has all.")

@@ -123,7 +123,7 @@ def reliability_curve(review: Review) -> Chart:
 
 def coverage_curve(review: Review) -> Chart | None:
     """How often answers are right as lower scores are let through, if any is given."""
-    rows, columns = np.nonzero(review.given)
+    rows, columns = review.given.nonzero()
     if not len(rows):
         return None
     scores = review.probabilities[rows, columns]

@@ -11,6 +11,8 @@ from zoo.evaluation.shading import Piece, excerpt, shade_words
 from zoo.models.classifier import TextClassifier
 
 _MISTAKES = 10
+# A browser is slow to lay out a longer table.
+_MOST_LABELS = 1_000
 _EXCERPT_CHARACTERS = 500
 # What one mistake may cost: variants scored, and their characters in all.
 _MOST_PASSES = 48
@@ -45,4 +47,5 @@ def write_report(
         review=review,
         charts=charts,
         mistakes=mistakes,
+        most_labels=_MOST_LABELS,
     )

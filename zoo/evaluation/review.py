@@ -3,12 +3,14 @@
 import dataclasses
 import functools
 import itertools
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
 
 from zoo.data.examples import Examples
+from zoo.evaluation.blocks import row_blocks
 from zoo.evaluation.metrics import label_matrix
 from zoo.model_info import ModelInfo
 
@@ -62,22 +64,29 @@ class Review:
         """The model's labels, then those that only the examples have."""
         return [*self.info.labels, *self.metrics["unknown_labels"]]
 
-    @functools.cached_property
-    def truth(self) -> np.ndarray:
-        """`[texts, labels]` booleans."""
-        return label_matrix(self.examples.labels or [], self.labels)
+    def _sparse(self, dense: Callable[[slice], np.ndarray]) -> sparse.csr_array:
+        """`[texts, labels]` booleans, from a function that gives some of their rows."""
+        blocks = row_blocks(len(self.examples), len(self.labels))
+        matrix = sparse.vstack([sparse.csr_array(dense(rows)) for rows in blocks])
+        matrix.resize(len(self.examples), len(self.labels))
+        return matrix
 
     @functools.cached_property
-    def given(self) -> np.ndarray:
-        """`[texts, labels]` booleans."""
-        unknown = len(self.labels) - len(self.info.labels)
-        return np.pad(self.info.decide(self.probabilities), [(0, 0), (0, unknown)])
+    def truth(self) -> sparse.csr_array:
+        """The labels that each text has."""
+        labels = self.examples.labels or []
+        return self._sparse(lambda rows: label_matrix(labels[rows], self.labels))
+
+    @functools.cached_property
+    def given(self) -> sparse.csr_array:
+        """The labels that each text is given."""
+        return self._sparse(lambda rows: self.info.decide(self.probabilities[rows]))
 
     @functools.cached_property
     def confusions(self) -> list[Confusion]:
         """Each missed label with each wrongly given in its text; commonest first."""
-        missed = sparse.csr_array(self.truth & ~self.given, dtype="int32")
-        wrong = sparse.csr_array(self.given & ~self.truth, dtype="int32")
+        missed = (self.truth > self.given).astype("int32")
+        wrong = (self.given > self.truth).astype("int32")
         pairs = (missed.T @ wrong).tocoo()
         found = [
             Confusion(self.labels[true], self.labels[given], int(texts))
@@ -93,22 +102,22 @@ class Review:
             labels = list(dict.fromkeys(itertools.chain(confused, labels)))
             labels = labels[:_MOST_MATRIX_LABELS]
         counts = {(true, given): texts for true, given, texts in self.confusions}
-        hits = (self.truth & self.given).sum(axis=0).tolist()
+        hits = (self.truth * self.given).sum(axis=0).tolist()
         counts |= {(x, x): n for x, n in zip(self.labels, hits, strict=True)}
         return Matrix(labels, [[counts.get((a, b), 0) for b in labels] for a in labels])
 
     def mistakes(self, count: int) -> list[Mistake]:
         """The wrongly given labels with the highest scores, one for each text."""
-        wrong = (self.given & ~self.truth)[:, : len(self.info.labels)]
-        scores = np.where(wrong, self.probabilities, -1)
-        rows = np.argsort(-scores.max(axis=1), kind="stable")[:count]
+        rows, columns = (self.given > self.truth).nonzero()
+        scores = self.probabilities[rows, columns]
+        order = np.argsort(-scores, kind="stable")
+        firsts = np.sort(np.unique(rows[order], return_index=True)[1])
         return [
             Mistake(
-                [column[row] for column in self.examples.text_columns()],
-                (self.examples.labels or [])[row],
-                self.labels[scores[row].argmax()],
-                float(scores[row].max()),
+                [column[rows[i]] for column in self.examples.text_columns()],
+                (self.examples.labels or [])[rows[i]],
+                self.labels[columns[i]],
+                float(scores[i]),
             )
-            for row in rows
-            if wrong[row].any()
+            for i in order[firsts[:count]]
         ]

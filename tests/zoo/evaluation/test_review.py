@@ -1,8 +1,15 @@
+import tracemalloc
+
 import numpy as np
 import pytest
 
 from zoo.data.examples import Examples
-from zoo.evaluation.charts import Axis, coverage_curve, learning_curves
+from zoo.evaluation.charts import (
+    Axis,
+    coverage_curve,
+    learning_curves,
+    reliability_curve,
+)
 from zoo.evaluation.metrics import measure
 from zoo.evaluation.review import Review
 from zoo.model_info import ModelInfo
@@ -61,3 +68,18 @@ def test_an_axis_covers_its_values(values):
 def test_a_diverged_epoch_is_left_off_the_curve():
     (chart,) = learning_curves({"loss": [0.5, np.nan, np.inf]}, 1)
     assert [point[:2] for point in chart.lines["training"]] == [(1, 0.5)]
+
+
+def test_twenty_thousand_labels_need_less_memory_than_their_scores():
+    names, texts = [f"label {number}" for number in range(20_000)], 1_000
+    scores = np.eye(texts, len(names), dtype="float32")
+    labels = [[names[row - row % 2]] for row in range(texts)]
+    review = review_of(names, labels, scores)
+    tracemalloc.start()
+    drawn = reliability_curve(review), coverage_curve(review), review.matrix()
+    mistakes = review.mistakes(texts)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < scores.nbytes / 4
+    assert [mistake.given for mistake in mistakes] == names[1:texts:2]
+    assert drawn[1].lines[""][-1].y == 0.5
