@@ -1,7 +1,7 @@
 """`zoo embed`, `zoo neighbours` and `zoo analogy`."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import typer
 
@@ -20,7 +20,10 @@ def embed(
     out: Annotated[
         Path, typer.Option(help="The file to write; binary if .bin.", metavar="FILE")
     ] = Path("vectors.bin"),
-    method: Annotated[str, typer.Option(help="skipgram, cbow or counts.")] = "skipgram",
+    method: Annotated[
+        Literal["skipgram", "cbow", "counts"],
+        typer.Option(help="One of word2vec's two, or counts and an SVD."),
+    ] = "skipgram",
     seed: Annotated[
         int | None, typer.Option(help="Repeats a run, with --set workers=1.")
     ] = None,
@@ -61,7 +64,11 @@ def _print_ranking(ranking: list[tuple[str, float]]) -> None:
         typer.echo(f"{word}\t{cosine:.3f}")
 
 
-def neighbours(source: Source, word: str, top: Top = 10) -> None:
+def neighbours(
+    source: Source,
+    word: Annotated[str, typer.Argument(help="As typed, or else case-folded.")],
+    top: Top = 10,
+) -> None:
     """List the words nearest to a word, with their cosines."""
     from zoo.text import similarity
 

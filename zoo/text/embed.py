@@ -64,7 +64,7 @@ def embed(
     epochs: Count = 5,
     negatives: Count = 5,
     subsample: NotNegative = 1e-3,
-    workers: Count = THREADS,
+    workers: Count | None = None,
     seed: Annotated[int, Field(ge=0, lt=2**32)] = 0,
     overwrite: bool = False,
     text: str | Sequence[str] = (),
@@ -85,7 +85,8 @@ def embed(
         epochs: word2vec's passes over the corpus.
         negatives: word2vec's noise words for each true one.
         subsample: word2vec skips some uses of words that are commoner than this.
-        workers: word2vec's threads. Only with one does `seed` repeat a run exactly.
+        workers: word2vec's threads; by default the cores, up to 8. Only with one
+            does `seed` repeat a run exactly.
         seed: Decides the starting vectors and the sampling.
         overwrite: Whether `out` may already exist.
         text: The text column or columns, where they are not obvious.
@@ -99,7 +100,7 @@ def embed(
             f"{out} exists. Choose another file, or give --overwrite "
             "(overwrite=True in Python)."
         )
-    options = ReadOptions([text] if isinstance(text, str) else text, encoding=encoding)
+    options = ReadOptions(text, encoding=encoding)
     documents = (each for part in stream_texts(corpus, options) for each in part.texts)
     pieces = Corpus.of(documents, MAX_BYTES_LIMIT)
     words, texts = _common_words(pieces, rules, min_count, max_words)
@@ -122,7 +123,7 @@ def embed(
             epochs=epochs,
             negative=negatives,
             sample=subsample,
-            workers=workers,
+            workers=workers or THREADS,
             seed=seed,
         )
     vectors = WordVectors(words, table)

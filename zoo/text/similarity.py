@@ -10,36 +10,29 @@ from gensim.models import KeyedVectors
 
 from zoo.checking import Count, checked
 from zoo.errors import UserError
+from zoo.text.learned_vectors import learned_vectors
 from zoo.text.rules import Rules
-from zoo.text.vocabulary import SENTENCE_ENDS, SPECIAL_TOKENS
+from zoo.text.vocabulary import SENTENCE_ENDS
 from zoo.text.word2vec import as_keyed_vectors
 from zoo.text.word_vectors import WordVectors
 
 Ranking = list[tuple[str, float]]
 
 
-def vectors_of(source: Any) -> WordVectors:
-    """Those of a file, or a classifier's as training left them."""
-    if isinstance(source, WordVectors | str | os.PathLike):
-        return WordVectors.load(source)
-    layers = getattr(getattr(source, "encoder", None), "layers", ())
-    tables = [layer.embeddings for layer in layers if layer.name == "embedding"]
-    if not tables:
+def _searchable(source: Any) -> KeyedVectors:
+    """The vectors of a file or a classifier, without those that mean nothing."""
+    is_model = not isinstance(source, WordVectors | str | os.PathLike)
+    vectors = learned_vectors(source) if is_model else WordVectors.load(source)
+    if vectors is None:
         raise UserError(
             "This has no vector for each word. Give a word2vec or GloVe file, or the "
             "model.keras of any architecture but bert."
         )
-    words = source.vectorizer.get_vocabulary(include_special_tokens=False)
-    # Every vocabulary has the sentence ends, whether or not training met them.
-    rows = [row for row, word in enumerate(words) if word not in SENTENCE_ENDS]
-    table = np.asarray(tables[0])[len(SPECIAL_TOKENS) :]
-    return WordVectors([words[row] for row in rows], table[rows])
-
-
-def _searchable(source: Any) -> KeyedVectors:
-    vectors = vectors_of(source)
     # A vector of zeros, such as fastText's for an unseen word, has no direction.
-    rows = np.flatnonzero(vectors.vectors.any(axis=1))
+    rows = np.flatnonzero(vectors.vectors.any(axis=1)).tolist()
+    if is_model:
+        # Every vocabulary has the sentence ends, whether or not training met them.
+        rows = [row for row in rows if vectors.words[row] not in SENTENCE_ENDS]
     if len(rows) < len(vectors.words):
         vectors = WordVectors([vectors.words[r] for r in rows], vectors.vectors[rows])
     return as_keyed_vectors(vectors)

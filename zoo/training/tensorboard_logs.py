@@ -13,7 +13,7 @@ from tensorboard.plugins.hparams import api as hp
 
 from zoo.evaluation.review import Review
 from zoo.models.classifier import TextClassifier
-from zoo.text.vocabulary import SPECIAL_TOKENS
+from zoo.text.learned_vectors import learned_vectors
 
 SUMMARY = "summary"
 # The first two are Keras's. Anything else under `logs/` is the user's.
@@ -69,13 +69,10 @@ def _mistake_lines(review: Review) -> Iterator[str]:
 
 def _write_projector(folder: Path, model: TextClassifier) -> None:
     """The vectors of the vocabulary's first words, which are its commonest."""
-    layers = {layer.name: layer for layer in model.encoder.layers}
-    table = getattr(layers.get("embedding"), "embeddings", None)
-    rows = slice(len(SPECIAL_TOKENS), len(SPECIAL_TOKENS) + _PROJECTOR_WORDS)
-    words = model.vectorizer.get_vocabulary()[rows]
-    if table is None or not words:
+    learned = learned_vectors(model, _PROJECTOR_WORDS)
+    if learned is None or not learned.words:
         return
-    vectors = np.asarray(table[rows])[: len(words)]
+    words, vectors = learned.words, learned.vectors
     np.savetxt(folder / "vectors.tsv", vectors, "%.4g", "\t")
     # A blank line would be skipped, and shift every later word.
     lines = (word if word.split() == [word] else ascii(word) for word in words)
