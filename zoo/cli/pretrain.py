@@ -37,9 +37,13 @@ def pretrain(
         assignments, preset=preset, seed=seed, epochs=epochs, time_limit=time_limit
     )
     from zoo.training import pretraining
+    from zoo.training.pretraining.settings import split_settings
 
+    preset = settings.pop("preset", None)
+    # Checked here too, or `--set out=...` would pass for one of the arguments below.
+    split_settings(settings, from_scratch=preset is None)
     settings |= {"overwrite": overwrite, "text": text or (), "encoding": encoding}
-    metrics = pretraining.pretrain(corpus, out, **settings)
+    metrics = pretraining.pretrain(corpus, out, preset=preset, **settings)
     for moment in ("start", "validation"):
         if scores := metrics[moment]:
             line = "  ".join(f"{name} {value:.4f}" for name, value in scores.items())

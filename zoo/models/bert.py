@@ -132,7 +132,7 @@ def build_bert(
         preset: A keras-hub preset, a Hugging Face name or a folder.
         labels: The names of the classes.
         max_bytes: Texts are cut at this many bytes of UTF-8; by default 4,096.
-        **settings: Of `build_bert_classifier`, such as `pairs=True`.
+        **settings: Those of `zoo list bert`, and `pairs` and `multi_label`.
     """
     vectorizer = make_wordpiece(preset=preset, max_bytes=max_bytes)
     return build_bert_classifier(vectorizer, labels, preset=preset, **settings)

@@ -3,7 +3,6 @@
 Importing this imports keras-hub, which takes seconds and is not to be had everywhere.
 """
 
-import dataclasses
 import functools
 import json
 import os
@@ -19,9 +18,8 @@ from keras_hub.src.utils import preset_utils
 from keras_hub.src.utils.transformers.safetensor_utils import SafetensorLoader
 
 from zoo.errors import UserError
-from zoo.layers.bert_encoder import BertEncoder
-from zoo.text.rules import Rules
-from zoo.text.wordpiece import SEPARATOR, START, WordPieceVectorizer, bert_rules
+from zoo.models.bert_conventions import Conventions
+from zoo.text.wordpiece import WordPieceVectorizer
 
 # Beside a keras-hub preset: what its format has no place for.
 CONVENTIONS_FILE = "zoo.json"
@@ -39,43 +37,6 @@ _CURE = (
     "Give a keras-hub preset such as bert_base_en_uncased, a Hugging Face name such "
     "as google-bert/bert-base-cased, or a folder."
 )
-
-
-@dataclasses.dataclass(frozen=True)
-class Conventions:
-    """What a checkpoint was trained with, apart from its sizes and its pieces."""
-
-    lowercase: bool
-    strip_accents: bool
-    split_han: bool = True
-    approximate_gelu: bool = False
-    epsilon: float = 1e-12
-
-    @property
-    def rules(self) -> Rules:
-        """How its texts are split into words."""
-        return bert_rules(self.lowercase, self.strip_accents, self.split_han)
-
-    def encoder(
-        self, backbone: keras.Model, vectorizer: WordPieceVectorizer, **settings: Any
-    ) -> BertEncoder:
-        """The layer that runs `backbone`; `settings` are the layer's."""
-        if vectorizer.vocabulary_size() > backbone.vocabulary_size:
-            raise UserError(
-                f"The preset lists {vectorizer.vocabulary_size():,} pieces but has "
-                f"vectors for {backbone.vocabulary_size:,}. Give it its own vocabulary."
-            )
-        longest = min(settings.pop("sequence_length"), backbone.max_sequence_length)
-        return BertEncoder(
-            backbone,
-            vectorizer.id_of(START),
-            vectorizer.id_of(SEPARATOR),
-            longest,
-            approximate_gelu=self.approximate_gelu,
-            epsilon=self.epsilon,
-            name="transformer",
-            **settings,
-        )
 
 
 class _Tensors(SafetensorLoader):
@@ -141,7 +102,8 @@ class Checkpoint:
             return None
         # Each hub's client has errors of its own.
         except Exception as error:
-            raise self._failure("fetched", "Check the name and the connection", error)  # noqa: B904
+            cure = "Check the name and the connection"
+            raise self._failure("fetched", cure, error) from error
 
     def _failure(self, action: str, cure: str, error: Exception) -> UserError:
         reason = str(error).strip().partition("\n")[0][:200]
@@ -166,8 +128,12 @@ class Checkpoint:
         """The pieces, in the order of their ids."""
         name = "assets/tokenizer/vocabulary.txt" if self._is_keras else "vocab.txt"
         if path := self._file(name):
+            try:
+                text = path.read_bytes().decode("utf-8-sig")
+            except UnicodeDecodeError as error:
+                raise self._failure("read", f"Save {name} as UTF-8", error) from error
             # Not `splitlines`: some vocabularies have U+2028 as a piece.
-            lines = path.read_bytes().decode().removesuffix("\n").split("\n")
+            lines = text.removesuffix("\n").split("\n")
             return [line.removesuffix("\r") for line in lines]
         model = self._json("tokenizer.json").get("model", {})
         if model.get("type", "WordPiece") != "WordPiece" or "vocab" not in model:

@@ -176,6 +176,7 @@ def test_unknown_pieces_lower_the_score_wherever_their_id_is(copy):
         (lambda f: edit_json(f / "config.json", model_type="roberta"), "roberta model"),
         (lambda f: edit_json(f / "config.json", hidden_act="relu"), "uses relu"),
         (lambda f: (f / "vocab.txt").unlink(), "no WordPiece vocabulary"),
+        (lambda f: (f / "vocab.txt").write_text("[PAD]", "utf-16"), "as UTF-8"),
         (lambda f: (f / "model.safetensors").unlink(), "needs whole weights"),
         (lambda f: (f / "model.safetensors").write_text("cut"), "needs whole weights"),
         (

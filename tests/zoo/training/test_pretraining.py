@@ -183,6 +183,12 @@ def test_the_command_continues_a_checkpoint_with_no_heads(preset, tmp_path):
         CliRunner().invoke(app, arguments, catch_exceptions=False)
 
 
+@pytest.mark.parametrize("name", ["out", "callbacks", "overwrite"])
+def test_an_argument_is_not_taken_for_a_setting(command, tmp_path, name):
+    run = command("pretrain", "absent.txt", "--out", tmp_path, "--set", f"{name}=1")
+    assert run.status == 2 and f"no setting '{name}'" in run.err
+
+
 @pytest.mark.parametrize(
     ("texts", "settings", "message"),
     [

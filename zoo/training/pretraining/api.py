@@ -100,9 +100,7 @@ def pretrain(
         encoding: The files' encoding, if not UTF-8.
         callbacks: Keras callbacks; they see `loss` and the held-out scores.
         verbose: Whether to show progress.
-        **settings: Of `NewModel` and `Task`; and `seed`, `epochs`, `batch_size`,
-            `learning_rate`, `schedule`, `warmup`, `weight_decay`, `clip_norm`,
-            `epsilon`, `validation_split` and `time_limit`, as in training.
+        **settings: The model's sizes, the task and the optimiser; see docs/bert.md.
     """
     started, out = time.monotonic(), Path(out)
     sizes, task, training = split_settings(settings, from_scratch=preset is None)

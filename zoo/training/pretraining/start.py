@@ -6,7 +6,8 @@ import keras
 import numpy as np
 from keras_hub import models
 
-from zoo.models.bert_checkpoint import Checkpoint, Conventions
+from zoo.models.bert_checkpoint import Checkpoint
+from zoo.models.bert_conventions import Conventions
 from zoo.text.chunks import Corpus
 from zoo.text.wordpiece import WordPieceVectorizer
 from zoo.training.pretraining.pieces import learn_pieces
