@@ -1,7 +1,7 @@
 """Set up a virtual environment in this clone if needed, then run something in it.
 
     python run.py demo [DATA] [train options]   train, export, classify with the .tflite
-    python run.py test [pytest options]         run the tests
+    python run.py test [pytest options]         run the tests; -n0 for one process
     python run.py COMMAND ...                   anything else, such as `zoo list`
 
 Uses only the standard library.
@@ -23,6 +23,12 @@ DEMO_TEXTS = (
     "I was charged twice for my subscription this month",
     "the app crashes whenever I open the settings page",
     "Where is my parcel? It should have arrived on Monday",
+)
+ONE_THREAD_EACH = (
+    "TF_NUM_INTRAOP_THREADS",
+    "TF_NUM_INTEROP_THREADS",
+    "OMP_NUM_THREADS",
+    "OPENBLAS_NUM_THREADS",
 )
 
 
@@ -61,6 +67,15 @@ def demo(arguments: list[str]) -> None:
     sys.stderr.write(f"Try your own: echo TEXT | {SCRIPTS / 'zoo'} predict {tflite}\n")
 
 
+def test(arguments: list[str]) -> None:
+    """Run pytest in two processes, which small models keep busier than threads."""
+    for name in ONE_THREAD_EACH:
+        os.environ.setdefault(name, "1")
+    os.chdir(ROOT)
+    # A file's tests stay together, since they share trained models.
+    run("python", "-m", "pytest", "-n2", "--dist=loadfile", *arguments)
+
+
 def main() -> None:
     """Run the command line."""
     command, *arguments = sys.argv[1:] or ["--help"]
@@ -71,8 +86,7 @@ def main() -> None:
         demo(arguments)
     elif command == "test":
         set_up("[test]")
-        os.chdir(ROOT)
-        run("python", "-m", "pytest", *arguments)
+        test(arguments)
     else:
         set_up("[test]")
         run(command, *arguments)
