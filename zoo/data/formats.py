@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from zoo.data import files
-from zoo.data.delimited import find_dialect, read_delimited
+from zoo.data.delimited import read_delimited
+from zoo.data.dialects import find_dialect
 from zoo.data.folders import read_folder
 from zoo.data.in_memory import read_frame, read_sequences
 from zoo.data.json_records import read_json

@@ -13,6 +13,7 @@ from zoo.data.table import Table, fold, peek
 MAX_TITLE_ROWS = 20
 MAX_NAME_CHARACTERS = 50
 MAX_NAME_WORDS = 4
+MAX_COMPARED_COLUMNS = 100
 
 NUMBER = re.compile(r"\s*[-+]?\d[\d.,]*\s*")
 SENTENCE = re.compile(r"\w\w \w.*\w{3}[.!]\s*$|[。！，]")
@@ -65,15 +66,30 @@ def split_header(
         notify(f"{table.source}: skipped the title, up to {table.unit} {last}.")
     start = filled[titles] if titles or has_header else 0
     header = [cell.strip() for cell in head[start][1]] if has_header else None
+    if header and not _is_plainly_names(header, options):
+        notify(
+            f"{table.locate(head[start][0])} is taken for the header. If it is an "
+            "example, put a row of column names above it."
+        )
     rows = itertools.islice(rows, start + has_header, None)
     return dataclasses.replace(table, rows=rows, header=header)
+
+
+def _asked_names(options: ReadOptions) -> set[str]:
+    return {name_key(name) for name in options.columns if not name.isdecimal()}
+
+
+def _is_plainly_names(header: list[str], options: ReadOptions) -> bool:
+    """Whether a header could not be a short example whose label never comes again."""
+    asked = not _asked_names(options).isdisjoint(map(name_key, header))
+    return asked or any(count_usual_names([name]) for name in header)
 
 
 def _find_start(
     rows: list[list[str]], options: ReadOptions, known_labels: Sequence[str]
 ) -> tuple[int, bool]:
     """How many rows of title there are, and whether a header follows them."""
-    asked = {name_key(name) for name in options.columns if not name.isdecimal()}
+    asked = _asked_names(options)
     known = set(map(fold, known_labels))
     for index, row in enumerate(rows[:MAX_TITLE_ROWS]):
         named = asked and asked <= set(map(name_key, row))
@@ -117,16 +133,16 @@ def _is_header(rows: list[list[str]], known: set[str]) -> bool:
 
 def _is_data(rows: list[list[str]], known: set[str]) -> bool:
     """Whether the first row has a known label, or a value like one below it."""
-    for column, cell in enumerate(rows[0]):
+    for column, cell in enumerate(rows[0][:MAX_COMPARED_COLUMNS]):
         if not cell.strip() or len(cell) > 4 * MAX_NAME_CHARACTERS:
             continue
         below = (row[column] for row in rows[1:] if row[column:] and row != rows[0])
-        if fold(cell) in known or _shape(cell) in map(_shape, below):
+        if fold(cell) in known or shape(cell) in map(shape, below):
             return True
     return False
 
 
-def _shape(cell: str) -> str:
+def shape(cell: str) -> str:
     """What ids, dates and numbers of one kind have in common."""
     return DIGITS.sub("0", fold(cell[: 5 * MAX_NAME_CHARACTERS]))
 

@@ -1,5 +1,6 @@
 """JSON and JSON Lines."""
 
+import functools
 import itertools
 import json
 from collections.abc import Iterator
@@ -8,6 +9,8 @@ from typing import Any
 from zoo.data.files import check_document_size
 from zoo.data.table import Row, Table, as_text, fold, peek, to_cell
 from zoo.errors import UserError
+
+_DECODER = json.JSONDecoder(strict=False)
 
 
 def read_json(source: str, lines: Iterator[str]) -> Table:
@@ -27,7 +30,7 @@ def read_json(source: str, lines: Iterator[str]) -> Table:
 
 def _is_document(line: str) -> bool:
     try:
-        json.loads(line)
+        _DECODER.decode(line)
     except (ValueError, RecursionError):
         return False
     return True
@@ -35,7 +38,7 @@ def _is_document(line: str) -> bool:
 
 def _parse(source: str, text: str, first_line: int) -> Any:
     try:
-        return json.loads(text.rstrip(), strict=False)
+        return _DECODER.decode(text.rstrip())
     except json.JSONDecodeError as error:
         raise UserError(
             f"{source}, line {first_line + error.lineno - 1}: not valid JSON "
@@ -102,7 +105,12 @@ def _flatten(value: Any) -> dict[str, Any]:
     fields: dict[str, Any] = {}
     for key, item in value.items():
         if isinstance(item, dict):
-            fields |= {f"{fold(key)}.{k}": v for k, v in _flatten(item).items()}
+            fields |= {f"{_name(key)}.{k}": v for k, v in _flatten(item).items()}
         else:
-            fields[fold(key)] = item
+            fields[_name(key)] = item
     return fields
+
+
+@functools.lru_cache(1024)
+def _name(key: str) -> str:
+    return fold(as_text(to_cell(key)))

@@ -7,7 +7,8 @@ from zoo.data.files import MAX_TEXT_CHARACTERS
 from zoo.data.table import Row, Table
 from zoo.errors import UserError
 
-FASTTEXT_LABEL = re.compile(r"(?<!\S)__label__(\S+)\s*")
+# At the start of a word. A pattern that opens with plain text is found much faster.
+FASTTEXT_LABEL = re.compile(r"__label__(?<!\S__label__)(\S+)\s*")
 
 
 def is_fasttext(head: list[str]) -> bool:
@@ -21,10 +22,11 @@ def read_fasttext(source: str, lines: Iterator[str], *, labelled: bool) -> Table
 
     def rows() -> Iterator[Row]:
         for number, line in enumerate(lines, 1):
+            parts = FASTTEXT_LABEL.split(line)  # Text and labels, in turn.
             # Some files put a comma after each label.
-            labels = tuple(label.rstrip(",") for label in FASTTEXT_LABEL.findall(line))
+            labels = tuple([label.rstrip(",") for label in parts[1::2]])
             if labels or not labelled:
-                yield number, [FASTTEXT_LABEL.sub("", line).strip(), labels]
+                yield number, ["".join(parts[::2]).strip(), labels]
             elif line.strip():
                 raise UserError(
                     f"{source}, line {number}: there is no label. "

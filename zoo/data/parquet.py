@@ -27,11 +27,9 @@ def read_parquet(path: Path, *, whole: bool) -> Table:
                     groups = map(file.metadata.row_group, range(file.num_row_groups))
                     files.check_size(str(path), sum(g.total_byte_size for g in groups))
                 records = (
-                    [to_cell(value) for value in record]
+                    list(record)
                     for batch in file.iter_batches(HEAD_ROWS, use_threads=False)
-                    for record in zip(
-                        *(c.to_pylist() for c in batch.columns), strict=True
-                    )
+                    for record in zip(*map(_to_cells, batch.columns), strict=True)
                 )
                 yield from enumerate(records, 1)
             except (pyarrow.ArrowException, OSError) as error:
@@ -41,3 +39,10 @@ def read_parquet(path: Path, *, whole: bool) -> Table:
 
     _, started = peek(rows(), 1)
     return Table(str(path), started, header, "row")
+
+
+def _to_cells(column: pyarrow.Array) -> list:
+    values = column.to_pylist()
+    if column.type in (pyarrow.string(), pyarrow.large_string()):
+        return [value or "" for value in values]
+    return list(map(to_cell, values))

@@ -65,6 +65,8 @@ def to_cell(value: Any) -> str | tuple[str, ...]:
     """A typed value as its author would write it: 1, never 1.0."""
     if isinstance(value, str):
         return str(value) if value.isascii() else LONE_SURROGATE.sub("\ufffd", value)
+    if type(value) is int:  # The usual label, spared the tests below.
+        return str(value)
     if hasattr(value, "numpy"):
         value = value.numpy()
     if hasattr(value, "tolist"):

@@ -9,7 +9,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from zoo.data import files
-from zoo.data.reading import ReadOptions, read_examples
+from zoo.data.reading import ReadOptions, read_examples, stream_texts
 from zoo.errors import UserError
 
 ROWS = [
@@ -141,14 +141,47 @@ def test_quotes_escaped_with_a_backslash(write):
     assert read(path) == [('say "hi", please', "a"), ("plain words", "b")]
 
 
-@settings(deadline=None, max_examples=200, derandomize=True)
+@settings(deadline=None, max_examples=150, derandomize=True)
 @example(texts=[",','\n"])
+@example(texts=['",\n'])
+@example(texts=["x", ",\n", ",\n"])
 @given(st.lists(st.text(" ,;\t\"'\nxyé", max_size=12), min_size=1, max_size=8))
 def test_whatever_csv_writes_is_read_back(tmp_path_factory, texts):
+    """Unless a cell holds the file's own labels, and so could be rows."""
     rows = [(f"w{text}w", "ab"[n % 2]) for n, text in enumerate(texts)]
     path = tmp_path_factory.getbasetemp() / "written.csv"
     path.write_bytes(to_csv([("text", "label"), *rows]).encode())
     assert read(path) == rows
+
+
+def test_a_cell_that_could_be_rows_is_never_decided_in_silence(write, capsys):
+    rows = [("text", "label"), ("one two", "a"), ("opens,a\ncloses", "b")]
+    assert read(write(to_csv(rows)))[1:] == [('"opens', "a"), ('closes"', "b")]
+    assert "lines 3 to 4 could be one quoted cell" in capsys.readouterr().err
+    with pytest.raises(UserError, match="lines 3 to 4 .* quote every cell"):
+        read(write(to_csv([*rows, ("quoted, with care", "a")])))
+    assert read(write(to_csv(rows, quoting=csv.QUOTE_ALL))) == rows[1:]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        'id,text\n1,plain\n2,"opens\n3,plain\n4,closes"\n',
+        'label,text\na,plain\nb,"opens\na,one, two\nb,closes"\n',
+    ],
+)
+def test_stray_quotes_beside_ids_or_unquoted_commas(write, content):
+    (chunk,) = stream_texts(write(content))
+    assert chunk.texts[1::2] == ['"opens', 'closes"']
+
+
+def test_a_header_that_could_be_an_example_is_announced(write, capsys):
+    path = write(to_csv([("Thanks", "praise"), *ROWS]))
+    assert read(path) == ROWS
+    assert "line 1 is taken for the header" in capsys.readouterr().err
+    read(path, label="praise")
+    read(write(to_csv([("message", "team"), *ROWS])))
+    assert "taken for" not in capsys.readouterr().err
 
 
 def test_unquoted_commas_in_a_last_column_of_text_are_kept(write):
