@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from export.checksum import fails_checksum
 from zoo.errors import UserError
 from zoo.model_info import ModelInfo
 from zoo.predictor import Predictor
@@ -37,6 +38,8 @@ class TFLiteRunner:
     def __init__(self, path: str | os.PathLike[str], threads: int = 1) -> None:
         from ai_edge_litert.interpreter import Interpreter
 
+        if fails_checksum(Path(path).read_bytes()):
+            raise ValueError("its checksum is wrong")
         with native_stderr_silenced():
             self._interpreter = Interpreter(str(path), num_threads=threads)
             self._interpreter.allocate_tensors()

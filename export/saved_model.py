@@ -1,5 +1,6 @@
 """The SavedModel writer."""
 
+import errno
 import os
 from pathlib import Path
 
@@ -7,7 +8,7 @@ import tensorflow as tf
 
 from export.parity import check_parity
 from export.runners import SavedModelRunner
-from export.signatures import holder_of
+from export.signatures import exportable, holder_of
 from zoo.atomic import atomic_path
 from zoo.errors import UserError
 from zoo.graphs import trace
@@ -53,17 +54,27 @@ def _signatures(model: TextClassifier) -> dict:
     }
 
 
+def _save(model: TextClassifier, folder: Path) -> None:
+    options = tf.saved_model.SaveOptions(experimental_custom_gradients=False)
+    try:
+        tf.saved_model.save(holder_of(model), str(folder), _signatures(model), options)
+    except tf.errors.OpError as error:
+        # TensorFlow keeps only the words of the system's error.
+        codes = [c for c in errno.errorcode if os.strerror(c) in error.message]
+        if not codes:
+            raise
+        raise OSError(codes[0], os.strerror(codes[0]), str(folder)) from error
+
+
 def to_saved_model(model: TextClassifier, path: str | os.PathLike[str]) -> Path:
     """Write a SavedModel that needs only TensorFlow, and check it against `model`."""
-    path = Path(path)
+    model, path = exportable(model), Path(path)
     is_replaceable = path.is_dir() and (
         (path / "saved_model.pb").exists() or not any(path.iterdir())
     )
     if path.exists() and not is_replaceable:
         raise UserError(f"{path} exists and is not a SavedModel. Choose a new folder.")
-    holder = holder_of(model)
     with atomic_path(path) as draft, native_stderr_silenced():
-        options = tf.saved_model.SaveOptions(experimental_custom_gradients=False)
-        tf.saved_model.save(holder, str(draft), _signatures(model), options)
+        _save(model, draft)
         check_parity(model, SavedModelRunner(draft))
     return path

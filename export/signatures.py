@@ -6,10 +6,18 @@ from zoo.errors import UserError
 from zoo.models.classifier import TextClassifier
 
 
+def exportable(model: object) -> TextClassifier:
+    """`model`, unless it is another kind of Keras model, or already an export."""
+    if not isinstance(model, TextClassifier):
+        raise UserError(
+            "Only a model from zoo.train or a zoo builder, or its model.keras, can be "
+            "exported."
+        )
+    return model
+
+
 def holder_of(model: TextClassifier) -> tf.Module:
     """An object that owns the model's variables and nothing else of Keras."""
-    if not isinstance(model, TextClassifier):
-        raise UserError("Only a model from zoo.train or a zoo builder can be exported.")
     holder = tf.Module()
     holder.weights = [weight.value for weight in model.weights]
     return holder

@@ -1,5 +1,6 @@
 """A classifier as a TFLite graph of built-in ops: UTF-8 in, probabilities out."""
 
+import tempfile
 from typing import Literal
 
 import numpy as np
@@ -45,4 +46,13 @@ def convert(model: TextClassifier, quantize: Quantization) -> bytes:
         converter.optimizations = [tf.lite.Optimize.DEFAULT]
     if quantize == "float16":
         converter.target_spec.supported_types = [tf.float16]
-    return converter.convert()
+    try:
+        return converter.convert()
+    except ValueError as error:
+        # The converter hides a failure to save its working copy behind this message.
+        if "single ConcreteFunction" not in str(error):
+            raise
+        raise OSError(
+            f"The model was not written: the converter could not save its working copy "
+            f"in {tempfile.gettempdir()}. Free some space there, or set TMPDIR."
+        ) from error

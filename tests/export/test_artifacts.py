@@ -165,26 +165,41 @@ def test_quantized_files_are_smaller_and_agree(shelf, architecture, quantize, ga
     assert_allclose(export.load(path).predict(texts), expected, atol=gap)
 
 
-@every_architecture
-def test_malformed_bytes_read_as_they_do_in_keras(shelf, architecture):
+def hostile_buffers(mutants):
+    """Up to 1,024 bytes each: extremes, broken UTF-8, noise and mutated texts."""
     generator = random.Random(0)
     broken = [b"\x80", b"\xc3", b"\xe6\x9d", b"\xc0\x80", b"\xed\xa0\x80", b"\xf4\x90"]
+    units = [*broken, b"\xf0", b"\xff", b"\0", b"a", b".", b"a.", b"!\0", b"\xcc\x81"]
     buffers = [
-        *(bytes([byte]) * 1024 for byte in (0x80, 0xC3, 0xF0, 0xFF)),
+        *((unit * 1024)[:1024] for unit in [*units, "ﷺΐ한".encode()]),
         *(b"soup " + part + b" go" + part + b"al" + part for part in broken),
         *(generator.randbytes(size) for size in (1, 2, 3, 50, 1023, 1024)),
         b"\0" * 1020 + b"goal",
     ]
-    interpreter = Interpreter(str(shelf.tflite(architecture)))
+    for text in generator.choices(TEXTS, k=mutants):
+        data = bytearray(text.encode())
+        for _ in range(generator.randint(1, 8)):
+            at = generator.randint(0, len(data))
+            patch = generator.choice([b"", generator.randbytes(2), *units])
+            data[at : at + generator.randint(0, 2)] = patch
+        buffers.append(bytes(data[:1024]))
+    return buffers
+
+
+@every_model
+def test_any_bytes_read_as_they_do_in_keras(shelf, architecture, task):
+    model = shelf.model(architecture, task)
+    x = inputs_for(model, hostile_buffers(mutants=60))
+    interpreter = Interpreter(str(shelf.tflite(architecture, task)))
     serve = interpreter.get_signature_runner("serving_default")
-    scores = np.concatenate(
-        [
-            serve(text=np.frombuffer(data.ljust(1024, b"\0"), "uint8"))["probabilities"]
-            for data in buffers
-        ]
-    )
+
+    def score(row):
+        buffers = (np.frombuffer(data.ljust(1024, b"\0"), "uint8") for data in row)
+        return serve(**dict(zip(x, buffers, strict=True)))["probabilities"]
+
+    scores = np.concatenate([*map(score, zip(*x.values(), strict=True))])
     assert_allclose(scores.sum(axis=1), 1, atol=1e-5)
-    assert_allclose(scores, shelf.model(architecture).predict(buffers), atol=1e-4)
+    assert_allclose(scores, model.predict(x), atol=1e-4)
 
 
 @every_architecture

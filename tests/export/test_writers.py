@@ -1,5 +1,6 @@
 """An export appears whole and checked, or not at all."""
 
+import contextlib
 import shutil
 
 import keras
@@ -26,6 +27,29 @@ def test_a_failed_check_changes_nothing(
     before, predict = contents(tmp_path), type(model).predict
     monkeypatch.setattr(type(model), "predict", lambda *a: predict(*a) + 1e-3)
     with pytest.raises(ParityError, match="nothing was written"):
+        getattr(export, f"to_{kind}")(model, path)
+    assert contents(tmp_path) == before
+
+
+@contextlib.contextmanager
+def files_limited_to(size):
+    resource = pytest.importorskip("resource")
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (size, limits[1]))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+
+
+@pytest.mark.parametrize("kind", ["tflite", "saved_model"])
+def test_a_full_disk_changes_nothing(shelf, tmp_path, kind):
+    model, earlier = shelf.model("fasttext"), getattr(shelf, kind)("fasttext", "tags")
+    path = (shutil.copytree if earlier.is_dir() else shutil.copy)(
+        earlier, tmp_path / "out"
+    )
+    before = contents(tmp_path)
+    with pytest.raises(OSError, match="was not written"), files_limited_to(50_000):
         getattr(export, f"to_{kind}")(model, path)
     assert contents(tmp_path) == before
 

@@ -61,6 +61,8 @@ class Architecture:
         make_vectorizer: `(corpus, **settings)` to a vectorizer.
         shrink: Settings, the data's profile and a size in bytes, to the changes that
             keep an int8 `.tflite` within that size.
+        prune: A model, about how many bytes it may spend on rows, and the bytes of a
+            weight, to a smaller copy. By default the rarest words are dropped.
         attention: A model and one string for each of its inputs, to its attention
             on the first, if it has any to show.
     """
@@ -73,3 +75,4 @@ class Architecture:
         None
     )
     attention: Callable[[TextClassifier, Sequence[str]], list[Attention]] | None = None
+    prune: Callable[[TextClassifier, float, int], TextClassifier] | None = None

@@ -10,6 +10,7 @@ from zoo.errors import UserError
 from zoo.layers.ngram_bag import NgramBag, NgramHasher
 from zoo.layers.outputs import HuffmanOutput, LinearOutput, Output
 from zoo.models.architecture import BYTES_A_WORD, FIXED_BYTES, Architecture, DataProfile
+from zoo.models.bag_pruning import prune_bag
 from zoo.models.classifier import TextClassifier, id_inputs
 from zoo.text.token_ids import TokenIds
 from zoo.text.vectorizer import Vectorizer
@@ -152,4 +153,5 @@ FASTTEXT = Architecture(
     build_fasttext,
     _defaults,
     shrink=_shrink,
+    prune=prune_bag,
 )
