@@ -58,17 +58,17 @@ def _prune_to(
 
     # Size grows about in step with the room given, so each try corrects the next.
     spare = max_size - smallest
-    room, tries = float(spare), 0
+    room, tries, has_fitted = float(spare), 0, False
     while room >= 1:
         tried, tries = attempt(room), tries + 1
         grown = len(tried.data) - smallest
         if grown <= spare:
             best = max(best, tried, key=lambda converted: len(converted.data))
+            has_fitted = True
         is_full = len(best.data) >= max_size * (1 - _SLACK)
-        if is_full or (tries >= _ENOUGH_TRIES and len(best.data) > smallest):
+        if is_full or (has_fitted and tries >= _ENOUGH_TRIES):
             break
-        if tries >= _ENOUGH_TRIES and grown <= spare:
-            break
+        # Aiming lower each time makes sure of an end.
         aim = spare * (1 - _SLACK / 4 * tries**2)
         room *= min(aim / max(grown, 1), 4)
     return best
