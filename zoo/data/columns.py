@@ -15,6 +15,7 @@ from zoo.errors import UserError
 WORDS = re.compile(r"[^\W\d_]\S{0,30}\s.{0,30}[^\W\d_]|[\u0e00-\ud7ff]{2}")
 LETTER = re.compile(r"[^\W\d_]")
 MAX_LISTED_COLUMNS = 30
+MAX_COLUMNS = 16_384  # As in Excel.
 
 
 @dataclasses.dataclass(eq=False)
@@ -75,6 +76,11 @@ class Columns:
     labels: list[Column]
     width: int
 
+    @functools.cached_property
+    def reach(self) -> int:
+        """How many cells a row needs for all of these columns to be in it."""
+        return 1 + max(c.index for c in (*self.text, self.pair, *self.labels) if c)
+
     def __str__(self) -> str:
         parts = [f"text from {' + '.join(map(str, self.text))}"]
         parts += [f"text pair from {self.pair}"] if self.pair else []
@@ -100,7 +106,7 @@ def find_columns(
         c for c in columns if c not in (*text, pair, label) and (c.values or c.name)
     ]
     known, separator = set(map(fold, known_labels)), options.label_separator
-    holders = [c for c in free if known and c.mostly_holds(known, separator)]
+    holders = {c for c in free if known and c.mostly_holds(known, separator)}
     if not text:
         text = (
             columns
@@ -116,7 +122,7 @@ def find_columns(
 
     free = [column for column in free if column not in text and column.values]
     flags = [column for column in free if column.name and column.is_flag]
-    listed = any(LABEL_NAMES.fullmatch(c.key) for c in free if c not in flags)
+    listed = any(LABEL_NAMES.fullmatch(c.key) and not c.is_flag for c in free)
     if options.multi_label and len(flags) > 1 and not listed:
         return Columns(text, pair, flags, len(columns))
     labels = _label_candidates(free, holders)
@@ -151,6 +157,11 @@ def _profile(table: Table, sample: list[Row]) -> list[Column]:
         widths = sorted(len(cells) for _, cells in sample if cells) or [1]
         # Separators in unquoted text only ever add cells, so wide rows say little.
         names = [""] * widths[len(widths) // 4]
+    if len(names) > MAX_COLUMNS:
+        raise UserError(
+            f"{table.source} has over {MAX_COLUMNS:,} columns. Keep only those of "
+            "the text and the labels."
+        )
     columns = []
     for index, name in enumerate(names):
         cells = (row[index] for _, row in sample if index < len(row))
@@ -183,7 +194,7 @@ def _look_up(table: Table, columns: list[Column], option: str, name: str) -> Col
     return found[0]
 
 
-def _text_candidates(free: list[Column], label_holders: list[Column]) -> list[Column]:
+def _text_candidates(free: list[Column], label_holders: set[Column]) -> list[Column]:
     if exact := [column for column in free if column.key == "text"]:
         return exact
     if len(free) == 1 and not LABEL_NAMES.fullmatch(free[0].key):
@@ -206,7 +217,7 @@ def _text_candidates(free: list[Column], label_holders: list[Column]) -> list[Co
     return [main] if [c for c in named if c is main or c in texts] == [main] else texts
 
 
-def _label_candidates(free: list[Column], label_holders: list[Column]) -> list[Column]:
+def _label_candidates(free: list[Column], label_holders: set[Column]) -> list[Column]:
     exact = [column for column in free if column.key in ("label", "labels")]
     named = [column for column in free if LABEL_NAMES.fullmatch(column.key)]
     holders = [column for column in free if column in label_holders]
@@ -217,7 +228,7 @@ def _label_candidates(free: list[Column], label_holders: list[Column]) -> list[C
     plausible = [c for c in possible if c.variety < 0.95 or len(c.values) < 50]
     preferred = exact or named
     return (
-        [column for column in preferred if column in holders]
+        [column for column in preferred if column in label_holders]
         or (holders if len(holders) == 1 else [])
         or preferred
         or varying

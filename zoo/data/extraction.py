@@ -115,8 +115,8 @@ def _fit_to_width(table: Table, row: Row, columns: Columns) -> None:
     place, cells = row
     while len(cells) > columns.width and not as_text(cells[-1]).strip():
         cells.pop()
-    cells += [""] * (columns.width - len(cells))
-    if len(cells) == columns.width or table.separator is None:
+    cells += [""] * (columns.reach - len(cells))
+    if len(cells) <= columns.width or table.separator is None:
         return
     last = columns.width - 1
     if any(c and c.index == last for c in (*columns.text, columns.pair)):

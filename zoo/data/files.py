@@ -4,13 +4,13 @@ import contextlib
 import functools
 import gzip
 import io
-import re
 import sys
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from zoo.data.table import LONE_SURROGATE
 from zoo.errors import UserError
 
 MAX_TEXT_CHARACTERS = 1_000_000
@@ -27,8 +27,6 @@ ARCHIVES = {".zip", ".tar", ".tgz", ".bz2", ".xz", ".7z", ".rar", ".zst"}
 UNSUPPORTED = {".pdf", ".doc", ".docx", ".numbers", ".pkl", ".keras", ".jpg", ".png"}
 
 STANDARD_INPUT = Path("-")
-# What the "surrogateescape" error handler leaves in place of a bad byte.
-UNDECODED = re.compile("[\udc80-\udcff]")
 
 
 def describe(path: Path) -> str:
@@ -93,7 +91,7 @@ def open_bytes(path: Path) -> Iterator[Any]:
 
 @contextlib.contextmanager
 def open_text(path: Path, encoding: str | None) -> Iterator[io.TextIOWrapper]:
-    """Open text with its line ends kept and its bad bytes marked as `UNDECODED`."""
+    """Open text with its line ends kept and its bad bytes as lone surrogates."""
     with open_bytes(path) as stream:
         try:
             text = io.TextIOWrapper(stream, encoding or "utf-8", "surrogateescape", "")
@@ -129,7 +127,7 @@ def read_lines(
         for number, line in enumerate(lines, 1):
             # UTF-16 with no mark is valid UTF-8, with a NUL for every other byte.
             wide = number == 1 and line.count("\0") > max(2, len(line) // 3)
-            if wide or (not line.isascii() and UNDECODED.search(line)):
+            if wide or (not line.isascii() and LONE_SURROGATE.search(line)):
                 raise undecodable(f"{source}, line {number}", encoding)
             size += len(line)
             if whole and size > MAX_FILE_BYTES:

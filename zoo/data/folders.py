@@ -5,7 +5,7 @@ from pathlib import Path
 
 from zoo.console import notify
 from zoo.data import files
-from zoo.data.table import Row, Table
+from zoo.data.table import LONE_SURROGATE, Row, Table
 from zoo.errors import UserError
 
 SYSTEM_FILES = {"thumbs.db", "desktop.ini", "__macosx"}
@@ -39,12 +39,12 @@ def _read_texts(folder: Path, paths: list[Path], encoding: str | None) -> Iterat
             text = stream.read(files.MAX_TEXT_CHARACTERS + 1).removeprefix("\ufeff")
         if len(text) > files.MAX_TEXT_CHARACTERS:
             raise files.too_long(str(path))
-        if bad := files.UNDECODED.search(text):
+        if bad := LONE_SURROGATE.search(text):
             line = text.count("\n", 0, bad.start()) + 1
             damaged.append(f"{path}, line {line}")
             if len(damaged) > MAX_DAMAGED_SHARE * len(paths):
                 raise files.undecodable(damaged[0], encoding)
-            text = files.UNDECODED.sub("\ufffd", text)
+            text = LONE_SURROGATE.sub("\ufffd", text)
         yield str(path.relative_to(folder)), [text, path.parent.name]
     if damaged:
         notify(

@@ -1,14 +1,18 @@
 """JSON and JSON Lines."""
 
 import functools
-import itertools
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
+from zoo.console import notify
 from zoo.data.files import check_document_size
 from zoo.data.table import Row, Table, as_text, fold, peek, to_cell
 from zoo.errors import UserError
+
+# Objects keyed by words or ids would otherwise add columns without end.
+MAX_FIELDS = 1000
+MAX_PREFIX_CHARACTERS = 200
 
 _DECODER = json.JSONDecoder(strict=False)
 
@@ -45,10 +49,14 @@ def _parse(source: str, text: str, first_line: int) -> Any:
             f"({error.msg}: column {error.colno}). Mend or remove it."
         ) from error
     except (ValueError, RecursionError) as error:
-        raise UserError(
-            f"{source}, line {first_line}: this JSON is too deeply nested or has too "
-            "long a number. Write one flat object for each text."
-        ) from error
+        raise _too_deep(f"{source}, line {first_line}") from error
+
+
+def _too_deep(place: str) -> UserError:
+    return UserError(
+        f"{place}: this JSON is too deeply nested or has too long a number. "
+        "Write one flat object for each text."
+    )
 
 
 def _find_records(document: Any) -> list[Any]:
@@ -56,61 +64,87 @@ def _find_records(document: Any) -> list[Any]:
     if not isinstance(document, dict):
         return document if isinstance(document, list) else [document]
     lists = {key: value for key, value in document.items() if isinstance(value, list)}
-    if {"columns", "data"} <= lists.keys():
+    if "columns" in lists and _are_all(lists.get("data", [None]), list):
         names = list(map(str, lists["columns"]))
         return [dict(zip(names, row, strict=False)) for row in lists["data"]]
     wrapped = [v for v in lists.values() if v and isinstance(v[0], dict)]
     if len(wrapped) == 1:
         return wrapped[0]
     if len(lists) == len(document) and not wrapped:
-        rows = itertools.zip_longest(*lists.values())
-        return [dict(zip(lists, row, strict=True)) for row in rows]
-    if not all(isinstance(value, dict) for value in document.values()):
+        return _transpose({name: dict(enumerate(v)) for name, v in lists.items()})
+    if not _are_all(document.values(), dict):
         return [document]
-    inner = dict.fromkeys(key for value in document.values() for key in value)
-    if not all(key.isdecimal() for key in inner):
-        return list(document.values())
-    return [{name: cells.get(i) for name, cells in document.items()} for i in inner]
+    if all(key.isdecimal() for value in document.values() for key in value):
+        return _transpose(document)
+    return list(document.values())
+
+
+def _are_all(values: Iterable[Any], kind: type) -> bool:
+    return all(isinstance(value, kind) for value in values)
+
+
+def _transpose(columns: dict[str, dict]) -> list[dict]:
+    records: dict[Any, dict] = {}
+    for name, cells in columns.items():
+        for row, cell in cells.items():
+            records.setdefault(row, {})[name] = cell
+    return list(records.values())
 
 
 def _tabulate(source: str, values: Iterator[tuple[int, Any]], unit: str) -> Table:
-    head, values = peek(values)
-    if head and all(isinstance(value, list) for _, value in head):
-        lists: Iterator[Row] = (
-            (number, [as_text(to_cell(cell)) for cell in _flatten(value).values()])
-            for number, value in values
-        )
+    def records() -> Iterator[tuple[int, dict[str, Any]]]:
+        for number, value in numbered:
+            try:
+                yield number, _flatten(value)
+            except RecursionError as error:
+                raise _too_deep(f"{source}, {unit} {number}") from error
+
+    head, numbered = peek(values)
+    if head and _are_all((value for _, value in head), list):
+        lists = ((n, list(map(as_text, cells.values()))) for n, cells in records())
         return Table(source, lists, unit=unit)
     header: list[str] = []
-
-    def rows() -> Iterator[Row]:
-        known: set[str] = set()
-        for number, value in values:
-            record = _flatten(value)
-            # A key may first appear late, as when only the last records are labelled.
-            if not known.issuperset(record):
-                header.extend(key for key in record if key not in known)
-                known.update(record)
-            yield number, [to_cell(record.get(key, "")) for key in header]
-
-    return Table(source, rows(), header, unit)
+    return Table(source, _align(source, records(), header), header, unit)
 
 
-def _flatten(value: Any) -> dict[str, Any]:
-    """A record's fields, with `{"a": {"b": 1}}` as `a.b`; a bare value is a text."""
+def _align(
+    source: str, records: Iterator[tuple[int, dict[str, Any]]], header: list[str]
+) -> Iterator[Row]:
+    """Put each field in its column, adding to `header` those that are new."""
+    columns: dict[str, int] = {}
+    announced = False
+    for number, record in records:
+        cells, has_room = [""] * len(header), len(header) < MAX_FIELDS
+        for key, cell in record.items():
+            if key in columns:
+                cells[columns[key]] = cell
+            elif has_room:
+                # As when only the last records are labelled.
+                columns[key] = len(header)
+                header.append(key)
+                cells.append(cell)
+            elif not announced:
+                notify(f"{source}: reading only the first {len(header):,} fields.")
+                announced = True
+        yield number, cells
+
+
+def _flatten(value: Any, prefix: str = "") -> dict[str, Any]:
+    """A record's cells, with `{"a": {"b": 1}}` as `a.b`; a bare value is a text."""
     if isinstance(value, list):
-        return {str(index): item for index, item in enumerate(value)}
+        return {str(index): to_cell(item) for index, item in enumerate(value)}
     if not isinstance(value, dict):
-        return {"text": value}
+        return {"text": to_cell(value)}
     fields: dict[str, Any] = {}
     for key, item in value.items():
+        name = prefix + _name(key)
         if isinstance(item, dict):
-            fields |= {f"{_name(key)}.{k}": v for k, v in _flatten(item).items()}
+            fields |= _flatten(item, f"{name[:MAX_PREFIX_CHARACTERS]}.")
         else:
-            fields[_name(key)] = item
+            fields[name] = to_cell(item)
     return fields
 
 
-@functools.lru_cache(1024)
+@functools.lru_cache(MAX_FIELDS)
 def _name(key: str) -> str:
     return fold(as_text(to_cell(key)))

@@ -13,6 +13,8 @@ from zoo.errors import UserError
 
 LabelCell = str | tuple[str, ...]
 MAX_LISTED_MERGES = 10
+# What `ast.literal_eval` is documented to raise.
+NOT_A_LITERAL = (ValueError, TypeError, SyntaxError, MemoryError, RecursionError)
 
 
 def parse_labels(
@@ -40,7 +42,7 @@ def parse_labels(
 def _split(cell: LabelCell, separator: str) -> list[str]:
     if isinstance(cell, str) and cell.strip().startswith(("['", '["', "[]")):
         # This is how pandas writes a list into a CSV file.
-        with contextlib.suppress(ValueError, SyntaxError):
+        with contextlib.suppress(*NOT_A_LITERAL):
             cell = to_cell(ast.literal_eval(cell.strip()))
     if isinstance(cell, str) and separator:
         listed = cell.startswith("[") and cell.endswith("]") and cell[1].isdecimal()

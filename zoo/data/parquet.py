@@ -10,6 +10,9 @@ from zoo.data import files
 from zoo.data.table import HEAD_ROWS, Row, Table, peek, to_cell
 from zoo.errors import UserError
 
+# The last two are from text that is not UTF-8, and dates that Python cannot hold.
+DAMAGE = (pyarrow.ArrowException, OSError, UnicodeError, OverflowError)
+
 
 def read_parquet(path: Path, *, whole: bool) -> Table:
     """The file's rows, read a batch at a time."""
@@ -32,7 +35,7 @@ def read_parquet(path: Path, *, whole: bool) -> Table:
                     for record in zip(*map(_to_cells, batch.columns), strict=True)
                 )
                 yield from enumerate(records, 1)
-            except (pyarrow.ArrowException, OSError) as error:
+            except DAMAGE as error:
                 raise UserError(
                     f"{path} is not a whole Parquet file. Copy or write it again."
                 ) from error

@@ -2,6 +2,7 @@
 
 import contextlib
 import io
+import mmap
 import tempfile
 import threading
 import weakref
@@ -42,6 +43,10 @@ class ScratchFile:
         with self._lock:
             self._file.seek(start)
             return self._file.read(size)
+
+    def mapped(self) -> mmap.mmap:
+        """All the bytes, which the system loads and drops as memory allows."""
+        return mmap.mmap(self._file.fileno(), 0, access=mmap.ACCESS_READ)
 
 
 def _discard(file: IO[bytes]) -> None:

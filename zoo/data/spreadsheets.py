@@ -28,7 +28,7 @@ def read_workbook(path: Path) -> Table:
     except python_calamine.CalamineError as error:
         raise UserError(
             f"{path} cannot be read as a workbook ({error}). "
-            "Save it again without a password, as .xlsx or .csv."
+            "Save the data alone, without a password, as .xlsx or .csv."
         ) from error
     filled = [name for name, rows in sheets.items() if rows]
     if not filled:

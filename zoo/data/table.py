@@ -10,7 +10,8 @@ from typing import Any, TypeVar
 # Enough rows to tell a file's layout by.
 HEAD_ROWS = 2000
 
-# Left by programs that cut a text in the middle of an emoji; UTF-8 cannot hold one.
+# Left by programs that cut a text in the middle of an emoji, and by Python's
+# "surrogateescape" handler in place of a bad byte. UTF-8 cannot hold one.
 LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 
 FLAGS = dict.fromkeys(("1", "1.0", "true"), True)
@@ -72,7 +73,7 @@ def to_cell(value: Any) -> str | tuple[str, ...]:
     if hasattr(value, "tolist"):
         value = value.tolist()
     if isinstance(value, list | tuple | set | frozenset):
-        return tuple(str(to_cell(item)) for item in value)
+        return tuple(as_text(to_cell(item)) for item in value)
     if isinstance(value, bytes):
         # Bytes that are not text, such as an image column, are seldom read at all.
         return value.decode(errors="backslashreplace")

@@ -2,6 +2,7 @@
 
 import dataclasses
 import os
+import zlib
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +11,17 @@ from zoo.errors import UserError
 from zoo.text.rules import compile_rules
 from zoo.text.vectorizer import Vectorizer
 from zoo.text.vocabulary import SPECIAL_TOKENS, UNKNOWN_ID, IdTable, word_keys
+
+_DAMAGE = (
+    EOFError,
+    MemoryError,  # This and the next: a header that claims too much.
+    OverflowError,
+    NotImplementedError,  # A binary file with no header.
+    OSError,
+    TypeError,
+    ValueError,
+    zlib.error,
+)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -42,11 +54,13 @@ class WordVectors:
                 # word2vec's own tool cuts long words in the middle of a character.
                 unicode_errors="replace",
             )
-        except (OSError, ValueError, EOFError, TypeError) as error:
+        except _DAMAGE as error:
             raise UserError(
                 f"Cannot read {source} as word vectors ({error}). Give a GloVe or "
                 "word2vec file; a binary one must be named *.bin or *.bin.gz."
             ) from error
+        if not loaded.vectors.size:
+            raise UserError(f"{source} has no vectors. Give a GloVe or word2vec file.")
         # gensim leaves a gap for each word that a file repeats.
         count = len(loaded.key_to_index.keys() - {None})
         for row in np.flatnonzero(~np.isfinite(loaded.vectors).all(axis=1))[:1]:

@@ -40,6 +40,10 @@ def test_reads_each_format(tmp_path, name):
         ("ragged.txt", GLOVE + b"short 1 2\n"),
         ("cut.bin", BINARY[:30]),
         ("not-finite.txt", GLOVE + b"odd nan 1 inf\n"),
+        ("words-alone.txt", b"these\nare\nnot\nvectors\n"),
+        ("headless.bin", BINARY[4:]),
+        ("boastful.bin", b"9" * 30 + BINARY),
+        ("damaged.txt.gz", FILES["glove.txt.gz"][:10] + b"\xff" * 20),
         ("absent.txt", None),
     ],
 )

@@ -1,7 +1,6 @@
 """The one tensorflow-datasets builder for every split in the table."""
 
 import csv
-import gzip
 import hashlib
 import tarfile
 import zipfile
@@ -26,9 +25,10 @@ from zoo.data.examples import Examples
 _DAMAGE = (
     EOFError,
     LookupError,
+    OSError,  # Also from gzip, and from a zip file with wrong offsets.
+    RuntimeError,  # From a zip file that claims a password or an unknown method.
     ValueError,
     csv.Error,
-    gzip.BadGzipFile,
     tarfile.TarError,
     zipfile.BadZipFile,
     zlib.error,
@@ -82,11 +82,13 @@ class KerasTextZoo(tfds.core.GeneratorBasedBuilder, skip_registration=True):  # 
     def examples(self) -> Examples:
         """The rows in order, read without tf.data, which is several times slower."""
         texts, labels, pairs, facts = [], [], [], []
+        shared: dict[tuple[str, ...], tuple[str, ...]] = {}
         for path in self.info.splits[self.split].filepaths:
             for record in parquet.ParquetFile(str(path)).read().column(0).to_pylist():
                 row = tf_example_pb2.Example.FromString(record).features.feature
                 texts.append(row["text"].bytes_list.value[0].decode())
-                labels.append(tuple(map(bytes.decode, row["labels"].bytes_list.value)))
+                names = tuple(map(bytes.decode, row["labels"].bytes_list.value))
+                labels.append(shared.setdefault(names, names))
                 pairs.append(row["pair"].bytes_list.value[0].decode())
                 facts.append(tuple(row["supporting_facts"].int64_list.value))
         return Examples(
