@@ -11,6 +11,7 @@ from pydantic import Field
 from zoo.atomic import atomic_path
 from zoo.checking import Count, NotNegative, checked
 from zoo.data.reading import ReadOptions, stream_texts
+from zoo.data.stored_texts import StoredTexts
 from zoo.errors import UserError
 from zoo.parallel import THREADS
 from zoo.text.chunks import Corpus
@@ -102,7 +103,7 @@ def embed(
         )
     options = ReadOptions(text, encoding=encoding)
     documents = (each for part in stream_texts(corpus, options) for each in part.texts)
-    pieces = Corpus.of(documents, MAX_BYTES_LIMIT)
+    pieces = Corpus.of(StoredTexts.of(documents), MAX_BYTES_LIMIT)
     words, texts = _common_words(pieces, rules, min_count, max_words)
     if len(words) < 2 or texts.lengths.max() < 2:
         raise UserError(
