@@ -9,6 +9,8 @@ from typing import Any
 
 import tensorflow as tf
 
+from zoo.primitives import has_gpu
+
 
 def trace(function: Callable, *specs: Any) -> Callable:
     """`function` as one graph for these input specs.
@@ -20,7 +22,7 @@ def trace(function: Callable, *specs: Any) -> Callable:
 
 
 def _executor(one_thread: bool) -> Any:
-    if one_thread and not tf.config.list_logical_devices("GPU"):
+    if one_thread and not has_gpu():
         return tf.experimental.function_executor_type("SINGLE_THREADED_EXECUTOR")
     return contextlib.nullcontext()
 

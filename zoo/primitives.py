@@ -39,12 +39,23 @@ def shapes_are_static() -> bool:
     return not ON_TENSORFLOW or tf.__internal__.get_enclosing_xla_context() is not None
 
 
+def has_gpu() -> bool:
+    """Whether TensorFlow will run networks on a GPU."""
+    return bool(tf.config.list_logical_devices("GPU"))
+
+
+def local_copy(variable: keras.Variable) -> tf.Variable:
+    """This replica's copy of a variable: a mirrored one has no sparse reads."""
+    value = variable.value
+    return value._get() if isinstance(value, tf.distribute.DistributedValues) else value
+
+
 def gather(table: Tensor, rows: Tensor) -> Tensor:
     """`table[rows]`. `ops.take` would copy a whole row-updated variable each step."""
     if not ON_TENSORFLOW:
         return ops.take(table, rows, axis=0)
     if isinstance(table, keras.Variable):
-        return tf.gather(table.value, rows)
+        return tf.gather(local_copy(table), rows)
     if len(table.shape) > 1 or is_for_litert() or shapes_are_static():
         return tf.gather(table, rows)
     # For single numbers this kernel is 1.6 times as fast.
@@ -91,6 +102,12 @@ def run_maxima(values: Tensor, groups: Tensor, count: Tensor) -> Tensor:
     if is_for_litert():
         return tf.reduce_max(values, axis=0, keepdims=True)
     return tf.math.segment_max(values, groups)
+
+
+def rounded_up(size: Tensor) -> Tensor:
+    """The next power of two from 16 up, since XLA compiles once for each shape."""
+    sizes = [16 << power for power in range(24)]
+    return tf.gather(sizes, tf.searchsorted(sizes, [size])[0])
 
 
 def pad_rows(values: Tensor, bounds: Tensor) -> Tensor:

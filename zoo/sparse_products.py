@@ -9,18 +9,21 @@ from collections.abc import Callable
 import tensorflow as tf
 from keras import ops
 
-from zoo.primitives import Tensor, gather, is_for_litert, nonzero, shapes_are_static
+from zoo.primitives import (
+    Tensor,
+    gather,
+    has_gpu,
+    is_for_litert,
+    nonzero,
+    shapes_are_static,
+)
 
 # From this width on, TensorFlow's sparse product takes a path five times as slow.
 _WIDE = 32
 
 
 def _is_dense_only() -> bool:
-    return (
-        shapes_are_static()
-        or is_for_litert()
-        or bool(tf.config.list_logical_devices("GPU"))
-    )
+    return shapes_are_static() or is_for_litert() or has_gpu()
 
 
 def _entries(rows: Tensor, columns: Tensor, values: Tensor, shape: list) -> Tensor:

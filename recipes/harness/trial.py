@@ -1,6 +1,5 @@
 """One training and its scores, kept in a file so that a run resumes after it."""
 
-import hashlib
 import shutil
 import time
 from collections.abc import Callable, Sequence
@@ -11,12 +10,13 @@ from sklearn.metrics import matthews_corrcoef
 
 from recipes.harness.job import Job
 from recipes.harness.recipe import Settings
-from recipes.harness.records import Record, as_json, read_record, write_record
+from recipes.harness.records import Record, read_record, write_record
 from zoo.console import notify
 from zoo.data.examples import Examples
 from zoo.evaluation.metrics import measure
 from zoo.model_info import ModelInfo
 from zoo.predictor import predict_examples
+from zoo.training.checkpoints import fingerprint
 from zoo.training.run_folder import write_run
 from zoo.training.trainer import fit_classifier
 
@@ -27,14 +27,6 @@ class Splits(NamedTuple):
     train: Examples
     validation: Examples | None
     test: Examples
-
-    def digest(self) -> str:
-        """Changes with any text or label."""
-        digest = hashlib.sha256()
-        for part in filter(None, self):
-            for row in zip(*part.text_columns(), part.labels or (), strict=True):
-                digest.update(repr(row).encode())
-        return digest.hexdigest()
 
 
 def score(
@@ -110,7 +102,7 @@ def run_trial(
     """
     path = job.out / "trials" / f"{name}.json"
     chosen = job.trainer_settings(settings)
-    inputs = {"data": splits.digest(), "settings": as_json(settings)}
+    inputs = fingerprint(settings, *splits)
     record = read_record(path)
     if record.get("inputs") == inputs:
         notify(f"{name}: finished earlier.")

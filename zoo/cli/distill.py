@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from zoo.cli import options
-from zoo.cli.train import check_names, print_run
+from zoo.cli.train import Resume, check_names, print_run
 
 
 def distill(
@@ -26,6 +26,7 @@ def distill(
     vectors: options.Vectors = None,
     assignments: options.Set = None,
     overwrite: options.Overwrite = False,
+    resume: Resume = False,
     text: options.Text = None,
     text_pair: options.TextPair = None,
     label: options.Label = None,
@@ -50,6 +51,7 @@ def distill(
         unlabelled=unlabelled,
         out=out,
         overwrite=overwrite,
+        resume=resume,
         test=test,
         **options.reading(
             text, text_pair, label, multi_label, label_separator, encoding

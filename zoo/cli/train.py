@@ -12,6 +12,10 @@ from zoo.cli.scores import summary_line
 from zoo.console import notify
 from zoo.errors import UserError
 
+Resume = Annotated[
+    bool, typer.Option("--resume", help="Continue from the last finished epoch.")
+]
+
 
 def check_names(settings: dict[str, Any], *also_taken: str) -> None:
     """Refuse a `--set` that would stand in for one of the command's own options."""
@@ -24,6 +28,11 @@ def check_names(settings: dict[str, Any], *also_taken: str) -> None:
 
 def print_run(out: Path) -> None:
     """Say where a run is and how it scored."""
+    from zoo.training.replicas import distributed, is_chief
+
+    with distributed():
+        if not is_chief():
+            return
     metrics = json.loads((out / "metrics.json").read_text("utf-8"))
     for split in ("validation", "test"):
         if metrics[split]:
@@ -57,6 +66,10 @@ def train(
     max_size: options.MaxSize = None,
     assignments: options.Set = None,
     overwrite: options.Overwrite = False,
+    resume: Resume = False,
+    mirror: Annotated[
+        bool, typer.Option("--mirror", help="Train on all of this machine's GPUs.")
+    ] = False,
     text: options.Text = None,
     text_pair: options.TextPair = None,
     label: options.Label = None,
@@ -86,6 +99,8 @@ def train(
         model,
         out=out,
         overwrite=overwrite,
+        resume=resume,
+        mirror=mirror,
         test=test,
         validation=validation,
         footprint=measure_footprint,

@@ -14,13 +14,20 @@ from zoo.predictor import count_cut, report_cut
 CALIBRATION_BINS = 15
 
 
-def label_matrix(labels: Sequence[tuple[str, ...]], names: Sequence[str]) -> np.ndarray:
-    """`[texts, names]` booleans; labels outside `names` are left out."""
+def label_places(
+    labels: Sequence[tuple[str, ...]], names: Sequence[str]
+) -> tuple[np.ndarray, np.ndarray]:
+    """The rows and columns at which `label_matrix` is true."""
     column = {name: index for index, name in enumerate(names)}
     rows = np.repeat(np.arange(len(labels)), [len(row) for row in labels])
     columns = np.array([column.get(x, -1) for row in labels for x in row], "int64")
+    return rows[columns >= 0], columns[columns >= 0]
+
+
+def label_matrix(labels: Sequence[tuple[str, ...]], names: Sequence[str]) -> np.ndarray:
+    """`[texts, names]` booleans; labels outside `names` are left out."""
     matrix = np.zeros((len(labels), len(names)), bool)
-    matrix[rows[columns >= 0], columns[columns >= 0]] = True
+    matrix[label_places(labels, names)] = True
     return matrix
 
 

@@ -10,8 +10,15 @@ from keras import ops
 
 from zoo.layers.configurable import ConfigurableLayer
 from zoo.layers.packing import OUTSIDE, Groups, pack
-from zoo.parallel import thread_map
-from zoo.primitives import Tensor, distinct, gather, is_for_litert, occurrences
+from zoo.parallel import thread_stream
+from zoo.primitives import (
+    Tensor,
+    distinct,
+    gather,
+    is_for_litert,
+    occurrences,
+    shapes_are_static,
+)
 from zoo.text.key_index import KeyIndex, table_shape
 from zoo.text.token_ids import TokenIds, batches_by_length
 from zoo.text.vocabulary import UNKNOWN_ID
@@ -20,6 +27,17 @@ _NGRAM_MULTIPLIER = 116049371  # As in fastText.
 _LONGEST_SHORT_ROW = 16
 # A word has about ten character n-grams, which at full weight would drown it.
 _CHARACTER_WEIGHT = 0.4
+_BUCKETS_COUNTED = 6_000_000
+# A tally packs each feature above its count, since sorting is several times faster
+# than an argsort.
+_COUNT_BITS = 0xFFFFFFFF
+
+
+def _merged(tallies: list[np.ndarray]) -> np.ndarray:
+    tally = np.concatenate(tallies)
+    tally.sort()
+    starts = np.flatnonzero(np.diff(tally >> 32, prepend=-1))
+    return tally[starts] & ~_COUNT_BITS | np.add.reduceat(tally & _COUNT_BITS, starts)
 
 
 class NgramHasher(NamedTuple):
@@ -67,19 +85,41 @@ class NgramHasher(NamedTuple):
         """The int32 hashes of n-grams, or words, once each has one more word."""
         return grams * _NGRAM_MULTIPLIER + words
 
-    def document_counts(self, texts: TokenIds) -> tuple[np.ndarray, np.ndarray]:
+    def document_counts(
+        self, texts: TokenIds, room: int = _BUCKETS_COUNTED
+    ) -> tuple[np.ndarray, np.ndarray]:
         """The features that occur, sorted, and how many texts have each.
 
-        Buckets are numbered from `vocabulary_size`.
+        Buckets are numbered from `vocabulary_size`. While more than `room` of them
+        have been met, the rarest are forgotten.
         """
+        room += self.vocabulary_size
         batches = batches_by_length(texts.lengths, 1 << 19, 1 << 15)
-        found = thread_map(functools.partial(self._count_batch, texts), batches)
-        # Sorting packed pairs is several times faster than an argsort.
-        pairs = np.sort(np.concatenate(found))
-        starts = np.flatnonzero(np.diff(pairs >> 32, prepend=-1))
-        return pairs[starts] >> 32, np.add.reduceat(pairs & 0xFFFFFFFF, starts)
+        tallies: list[np.ndarray] = []
+        for found in thread_stream(functools.partial(self._tally, texts), batches):
+            tallies.append(found)
+            if sum(map(len, tallies)) > 2 * room:
+                tallies = [self._commonest(_merged(tallies), room)]
+        tally = _merged(tallies)
+        return tally >> 32, tally & _COUNT_BITS
 
-    def _count_batch(self, texts: TokenIds, rows: np.ndarray) -> np.ndarray:
+    def is_of_characters(self, buckets: np.ndarray, texts: TokenIds) -> np.ndarray:
+        """Which of `buckets` hold a character n-gram of `texts`."""
+        found = np.zeros(len(buckets), bool)
+        for ids in np.array_split(texts.values, len(texts.values) // (1 << 23) + 1):
+            found |= np.isin(buckets, ids[ids >= self.vocabulary_size] % self.buckets)
+        return found
+
+    def _commonest(self, tally: np.ndarray, room: int) -> np.ndarray:
+        """A tally's words, and at most `room` of its buckets."""
+        if len(tally) <= room:
+            return tally
+        counts = tally & _COUNT_BITS
+        keeps = tally >> 32 < self.vocabulary_size
+        keeps[np.argpartition(counts, -room)[-room:]] = True
+        return tally[keeps]
+
+    def _tally(self, texts: TokenIds, rows: np.ndarray) -> np.ndarray:
         ids = ops.convert_to_tensor(texts.take(rows).padded())
         found = self(ids, lambda buckets: buckets + self.vocabulary_size)
         features, owners = map(np.asarray, found)
@@ -154,7 +194,9 @@ class NgramBag(ConfigurableLayer):
         **kwargs: Any,
     ) -> "NgramBag":
         """A bag with IDF from `texts`, and rows only for their commonest buckets."""
-        features, counts = hasher.document_counts(texts)
+        features, counts = hasher.document_counts(
+            texts, max(_BUCKETS_COUNTED, max_buckets)
+        )
         words = np.searchsorted(features, hasher.vocabulary_size)
         kept = words + np.flatnonzero(counts[words:] >= min_count)
         if len(kept) > max_buckets:
@@ -171,8 +213,7 @@ class NgramBag(ConfigurableLayer):
             row_counts[hasher.vocabulary_size - 1 + slots] = counts[kept]
             idf = (1 + np.log((1 + len(texts)) / (1 + row_counts))) ** idf_power
             if hasher.has_characters:
-                hashes = texts.values[texts.values >= hasher.vocabulary_size]
-                spelling = slots[np.isin(buckets, hashes % hasher.buckets)]
+                spelling = slots[hasher.is_of_characters(buckets, texts)]
                 idf[hasher.vocabulary_size - 1 + spelling] *= _CHARACTER_WEIGHT
                 idf[UNKNOWN_ID] *= _CHARACTER_WEIGHT
             bag.idf.assign(idf)
@@ -206,6 +247,8 @@ class NgramBag(ConfigurableLayer):
             self.vocabulary_size, self.ngrams, self.buckets, self.has_characters
         )
         features, owners = hasher(ids, self._bucket_rows)
+        if shapes_are_static():  # Places that were kept for the shape hold any id.
+            features = ops.where(owners == OUTSIDE, 0, features)
         texts = Groups(owners, ops.shape(ids)[0])
         weights, totals = self._weights(features, texts)
         # Finding repeats pays when rows are long or are about to be updated.

@@ -170,9 +170,14 @@ class TextClassifier(keras.Model):
         thread_map(run, batches_by_length(lengths, self.batch_positions, most_rows))
         return results
 
+    def _maybe_symbolic_build(self, *_: Any, **__: Any) -> None:
+        """Nothing is left to build. Keras's version, which runs only under a
+        strategy, reduces a tuple of inputs, and multi-worker strategies cannot."""
+
     def _feed(self, x: Any) -> Any:
         """Keras's own loops take strings only as object arrays or datasets."""
-        if x is None or isinstance(x, tf.data.Dataset | keras.utils.PyDataset):
+        datasets = tf.data.Dataset, tf.distribute.DistributedDataset
+        if x is None or isinstance(x, (*datasets, keras.utils.PyDataset)):
             return x
         if hasattr(x, "__next__"):
             return x

@@ -5,7 +5,7 @@ text that is about a tenth of the bytes.
 """
 
 import dataclasses
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,8 +13,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import tensorflow as tf
 
+from zoo.data.stored_texts import StoredTexts
 from zoo.errors import UserError
-from zoo.parallel import THREADS, thread_map
+from zoo.parallel import THREADS, thread_stream
 from zoo.text.rules import RuleTable
 from zoo.text.scanning import Scan, scan_strings
 
@@ -23,7 +24,7 @@ LARGEST_MAX_BYTES = 1 << 16
 # The larger a block, the more its pieces repeat.
 _BLOCK_BYTES = 1 << 23
 # A block's scan takes tens of megabytes.
-_MOST_SCANS_KEPT = 8
+_MOST_BLOCKS_KEPT = 6
 
 
 class Chunks(NamedTuple):
@@ -88,60 +89,72 @@ def _bytes(text: object, row: int) -> bytes:
     return text
 
 
-def _split_blocks(texts: list[bytes], sizes: np.ndarray) -> list[list[bytes]]:
-    """Consecutive runs of texts of about equal size, as many for each thread."""
+def _block_bounds(sizes: np.ndarray) -> list[int]:
+    """Where runs of texts of about equal size begin, as many for each thread."""
     starts = np.cumsum(sizes + 1) - sizes - 1
     total = int(sizes.sum()) + len(sizes)
     count = THREADS * (total // (THREADS * _BLOCK_BYTES) + 1)
-    cuts = np.flatnonzero(np.diff(starts * count // max(total, 1), prepend=-1)).tolist()
-    return [texts[i:j] for i, j in zip(cuts, [*cuts[1:], len(texts)], strict=False)]
+    firsts = np.flatnonzero(np.diff(starts * count // max(total, 1), prepend=-1))
+    return [*firsts.tolist(), len(sizes)]
 
 
 @dataclasses.dataclass(frozen=True)
 class Corpus:
-    """Texts split once, for both learning a vocabulary and encoding with it.
+    """Texts in blocks, for both learning a vocabulary and encoding with it.
+
+    The first blocks are split and scanned once. The rest are each time that they are
+    needed, so memory does not grow with the texts.
 
     Attributes:
-        blocks: The texts, in order.
-        max_bytes: Where texts were cut.
-        cut: How many were longer than that.
+        read: From a start and a stop, to those texts as UTF-8.
+        bounds: Where each block starts, then the number of texts.
+        max_bytes: Where texts are cut.
+        cut: How many are longer than that.
     """
 
-    blocks: list[Chunks]
+    read: Callable[[int, int], list[bytes]]
+    bounds: list[int]
     max_bytes: int
     cut: int
-    _scans: dict = dataclasses.field(default_factory=dict, repr=False)
+    _kept: dict = dataclasses.field(default_factory=dict, repr=False)
 
     @classmethod
     def of(cls, texts: Iterable[str], max_bytes: int | None = None) -> "Corpus":
-        """Split `texts`; by default with room for twice nearly the longest."""
+        """By default `max_bytes` leaves room for twice nearly the longest text."""
+        if isinstance(texts, StoredTexts):
+            return cls._of_sizes(texts.utf8, texts.sizes, max_bytes)
         return cls.of_utf8(to_utf8(texts), max_bytes)
 
     @classmethod
     def of_utf8(cls, encoded: list[bytes], max_bytes: int | None) -> "Corpus":
         """The same, from the output of `to_utf8`."""
         sizes = np.fromiter(map(len, encoded), "int64", len(encoded))
+        return cls._of_sizes(lambda i, j: encoded[i:j], sizes, max_bytes)
+
+    @classmethod
+    def _of_sizes(
+        cls, read: Callable, sizes: np.ndarray, max_bytes: int | None
+    ) -> "Corpus":
         if max_bytes is None:
-            room = 2 * np.quantile(sizes, 0.999) if encoded else 0
+            room = 2 * np.quantile(sizes, 0.999) if len(sizes) else 0
             room = np.clip(room, SMALLEST_MAX_BYTES, LARGEST_MAX_BYTES)
             max_bytes = 1 << int(np.ceil(np.log2(room)))
-        blocks = thread_map(
-            lambda block: _chunk_block(block, max_bytes), _split_blocks(encoded, sizes)
-        )
-        return cls(blocks, max_bytes, int(np.sum(sizes > max_bytes)))
+        cut = int(np.sum(sizes > max_bytes))
+        return cls(read, _block_bounds(sizes), max_bytes, cut)
 
     def map_scans(
         self, function: Callable[[Chunks, Scan], Any], table: RuleTable
-    ) -> list:
+    ) -> Iterator:
         """`function` of each block and the scan of its distinct pieces, in threads."""
 
         def run(number: int) -> Any:
-            block = self.blocks[number]
-            scanned_by, scan = self._scans.get(number, (None, None))
+            scanned_by, block, scan = self._kept.get(number, (None,) * 3)
             if scanned_by is not table:
+                texts = self.read(*self.bounds[number : number + 2])
+                block = _chunk_block(texts, self.max_bytes)
                 scan = scan_strings(block.distinct, table)
-            if number < _MOST_SCANS_KEPT:
-                self._scans[number] = table, scan
+            if number < _MOST_BLOCKS_KEPT:
+                self._kept[number] = table, block, scan
             return function(block, scan)
 
-        return thread_map(run, range(len(self.blocks)))
+        return thread_stream(run, range(len(self.bounds) - 1))

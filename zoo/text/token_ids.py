@@ -1,9 +1,13 @@
 """Tokenised texts, held end to end in one array."""
 
 import dataclasses
-from collections.abc import Sequence
+from collections.abc import Iterable
 
 import numpy as np
+
+from zoo.data.scratch import ScratchFile
+
+MAX_HELD_BYTES = 128_000_000
 
 
 @dataclasses.dataclass(frozen=True)
@@ -19,13 +23,20 @@ class TokenIds:
         return cls(values, np.r_[0, np.cumsum(lengths, dtype="int64")])
 
     @classmethod
-    def concatenate(cls, parts: Sequence["TokenIds"]) -> "TokenIds":
-        """The texts of all `parts`, in order."""
-        nothing = np.zeros(0, "int32")
-        return cls.from_lengths(
-            np.concatenate([nothing, *(part.values for part in parts)]),
-            np.concatenate([nothing, *(part.lengths for part in parts)]),
-        )
+    def concatenate(cls, parts: Iterable["TokenIds"]) -> "TokenIds":
+        """The texts of all `parts`, in order; memory-mapped if they are large."""
+        held, lengths = [np.zeros(0, "int32")], [np.zeros(0, "int32")]
+        size, file = 0, None
+        for part in parts:
+            held.append(part.values)
+            lengths.append(part.lengths)
+            size += part.values.nbytes
+            if size > MAX_HELD_BYTES:
+                file = file or ScratchFile()
+                while held:
+                    file.append(held.pop(0).tobytes())
+        values = np.frombuffer(file.mapped(), "int32") if file else np.concatenate(held)
+        return cls.from_lengths(values, np.concatenate(lengths))
 
     def __len__(self) -> int:
         return len(self.bounds) - 1
@@ -35,8 +46,12 @@ class TokenIds:
         """The number of ids in each text."""
         return np.diff(self.bounds)
 
-    def take(self, rows: np.ndarray) -> "TokenIds":
-        """The texts at `rows`, in that order."""
+    def take(self, rows: np.ndarray | slice) -> "TokenIds":
+        """The texts at `rows`, in that order. A slice shares their memory."""
+        if isinstance(rows, slice):
+            start, stop, _ = rows.indices(len(self))
+            bounds = self.bounds[start : stop + 1]
+            return TokenIds(self.values[bounds[0] : bounds[-1]], bounds - bounds[0])
         starts = self.bounds[rows]
         lengths = self.bounds[rows + 1] - starts
         index = np.repeat(starts - np.cumsum(lengths) + lengths, lengths)

@@ -10,6 +10,7 @@ import numpy as np
 import tensorflow as tf
 
 from zoo.checking import Count, checked
+from zoo.data.stored_texts import StoredTexts
 from zoo.errors import UserError
 from zoo.graphs import traced_on_first_use
 from zoo.primitives import gather, nonzero, pad_rows, tracing_for_litert
@@ -24,11 +25,10 @@ from zoo.text.rules import Rules, RuleTable, resolve_rules
 from zoo.text.scanning import MULTIPLIERS, Scan, Words, scan, scan_strings
 from zoo.text.token_ids import TokenIds
 from zoo.text.vocabulary import (
-    SENTENCE_ENDS,
     SPECIAL_TOKENS,
     Vocabulary,
     commonest_words,
-    word_keys,
+    sentence_ends,
 )
 
 MAX_BYTES_LIMIT = 1 << 24
@@ -98,8 +98,7 @@ class Vectorizer(keras.layers.TextVectorization):
             data = Corpus.of(data.take(steps) if steps else data, self.max_bytes)
         most = self.max_tokens and max(self.max_tokens - len(SPECIAL_TOKENS), 0)
         words = commonest_words(data, self.rules, most, self.min_count)
-        ends = word_keys(SENTENCE_ENDS, self._vocabulary.table)[0]
-        words += [SENTENCE_ENDS[end] for end in ends]
+        words += sentence_ends(self.rules)
         self.set_vocabulary(list(dict.fromkeys(words))[:most])
 
     def get_vocabulary(self, include_special_tokens: bool = True) -> list[str]:
@@ -179,6 +178,8 @@ class Vectorizer(keras.layers.TextVectorization):
 
     def encode(self, texts: Corpus | Iterable[str]) -> TokenIds:
         """The ids of any number of texts, without padding."""
+        if isinstance(texts, StoredTexts):
+            texts = Corpus.of(texts, self.max_bytes)
         if not isinstance(texts, Corpus):
             encoded = to_utf8(texts)
             if sum(map(len, encoded)) < _MOST_BYTES_FOR_A_GRAPH:
@@ -187,7 +188,7 @@ class Vectorizer(keras.layers.TextVectorization):
             texts = Corpus.of_utf8(encoded, self.max_bytes)
         self._vocabulary.word_ids  # noqa: B018  Built once, and not by each thread.
         blocks = texts.map_scans(self._encode_chunks, self._vocabulary.table)
-        return TokenIds.concatenate([TokenIds(*map(np.asarray, b)) for b in blocks])
+        return TokenIds.concatenate(TokenIds(*map(np.asarray, b)) for b in blocks)
 
     @tracing_for_litert()
     def encode_bytes(self, data: tf.Tensor) -> tf.Tensor:

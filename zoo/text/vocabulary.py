@@ -87,22 +87,23 @@ def commonest_words(
     corpus: Corpus, rules: Rules, max_words: int | None, min_count: int
 ) -> list[str]:
     """The words of `corpus` by falling count; ties go by their keys."""
-    if not corpus.blocks:
-        return []
-    counted = corpus.map_scans(_count_block, compile_rules(rules))
-    blocks, counts = zip(*counted, strict=True)
-    keys = np.concatenate([words.keys.numpy() for words in blocks])
-    distinct, inverse = (tensor.numpy() for tensor in tf.unique(keys))
-    totals = np.bincount(inverse, np.concatenate(counts))
-    order = np.lexsort((distinct, -totals))
+    keys, totals = np.zeros(0, "int64"), np.zeros(0)
+    spelled: list[str] = []
+    for words, counts in corpus.map_scans(_count_block, compile_rules(rules)):
+        known = len(keys)
+        # The known keys keep their places, and new ones follow.
+        keys, places = map(np.asarray, tf.unique(tf.concat([keys, words.keys], 0)))
+        totals = np.bincount(places, np.concatenate([totals, counts]))
+        examples = np.empty(len(keys), "int64")
+        examples[places] = np.arange(len(places)) - known
+        spelled += words.spell(examples[known:])
+    order = np.lexsort((keys, -totals))
     order = order[totals[order] >= min_count][:max_words]
+    return [rules.spell(spelled[place]) for place in order.tolist()]
 
-    examples = np.empty(len(distinct), "int64")
-    examples[inverse] = np.arange(len(keys))
-    examples = examples[order]
-    spelled = np.empty(len(order), object)
-    for words in blocks:
-        here = (examples >= 0) & (examples < len(words.keys))
-        spelled[here] = words.spell(examples[here])
-        examples -= len(words.keys)
-    return [rules.spell(word) for word in spelled]
+
+@functools.lru_cache(maxsize=8)
+def sentence_ends(rules: Rules) -> list[str]:
+    """Those of `SENTENCE_ENDS` that are tokens under `rules`."""
+    whole, _ = word_keys(SENTENCE_ENDS, compile_rules(rules))
+    return [SENTENCE_ENDS[end] for end in whole]

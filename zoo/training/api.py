@@ -2,15 +2,19 @@
 
 import os
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import keras
 
+from zoo.console import notify
 from zoo.data.reading import ReadOptions, read_examples
 from zoo.errors import UserError
 from zoo.models.classifier import TextClassifier
+from zoo.training.checkpoints import fingerprint
 from zoo.training.preparation import count_labels
-from zoo.training.run_folder import claim_folder, write_run
+from zoo.training.replicas import distributed, is_chief, undistributed
+from zoo.training.run_folder import claim_folder, has_finished, write_run
 from zoo.training.search import FootprintOf, Search, estimate_footprint
 from zoo.training.teaching import Teacher
 from zoo.training.trainer import fit_classifier
@@ -22,6 +26,8 @@ def train(
     *,
     out: str | os.PathLike[str] | None = None,
     overwrite: bool = False,
+    resume: bool = False,
+    mirror: bool = False,
     test: Any = None,
     validation: Any = None,
     text: str | Sequence[str] = (),
@@ -43,6 +49,9 @@ def train(
         model: An architecture's name from `zoo list`, or `"auto"` to compare several.
         out: A folder for the model, its scores and its TensorBoard logs.
         overwrite: Whether `out` may already hold a model.
+        resume: Continue the unfinished run in `out` from its last finished epoch.
+        mirror: Train on all of this machine's GPUs. `TF_CONFIG`, or the scope of a
+            `tf.distribute` strategy, spreads the work without this.
         test: Data to score into `out`, in any form that `data` takes.
         validation: Data to stop early on, in place of a split of `data`.
         text: The text column or columns, where they are not obvious.
@@ -59,6 +68,8 @@ def train(
     """
     if test is not None and out is None:
         raise UserError("Scores on `test` are written to a folder: give `out` too.")
+    if resume and out is None:
+        raise UserError("A run resumes from its folder: give `out` too.")
     columns = [text] if isinstance(text, str) else text
     options = ReadOptions(
         columns, text_pair, label, multi_label, label_separator, encoding
@@ -69,18 +80,27 @@ def train(
         None if source is None else read_examples(source, options, known_labels=known)
         for source in (validation, test)
     )
-    folder = None if out is None else claim_folder(out, overwrite)
-    fitting: dict[str, Any] = {
-        "callbacks": callbacks,
-        "log_dir": folder and folder / "logs",
-        "verbose": verbose,
-    }
-    if model == "auto" and teacher is None:
-        run = Search(examples, settings, validation, footprint, fitting).run()
-    else:
-        run = fit_classifier(
-            examples, model, settings, validation=validation, teacher=teacher, **fitting
-        )
-    if folder:
-        write_run(run, folder, test)
+    folder, request = None if out is None else Path(out), None
+    fitting: dict[str, Any] = {"callbacks": callbacks, "verbose": verbose}
+    with distributed(mirror):
+        if folder:
+            # More time is a reason to resume, and not another run.
+            asked = {"model": model, **settings, "time_limit": None}
+            asked["teacher"] = teacher and teacher.summary()
+            request = fingerprint(asked, examples, validation)
+            if resume and has_finished(folder, request):
+                notify(f"The run in {folder} has finished already.")
+                return undistributed(keras.models.load_model(folder / "model.keras"))
+            fitting["checkpoint"] = claim_folder(folder, request, overwrite, resume)
+            fitting["log_dir"] = folder / "logs"
+        if model == "auto" and teacher is None:
+            run = Search(examples, settings, validation, footprint, fitting).run()
+        else:
+            fitting |= {"validation": validation, "teacher": teacher}
+            run = fit_classifier(examples, model, settings, **fitting)
+        writes = is_chief()
+    if folder and writes:
+        write_run(run, folder, test, request)
+        if not run.interrupted:
+            fitting["checkpoint"].remove()
     return run.model

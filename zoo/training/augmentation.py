@@ -56,4 +56,4 @@ def augment(examples: Examples, copies: int, seed: int) -> Examples:
         for _ in range(copies)
         for words, labels in zip(texts, examples.labels, strict=True)
     ]
-    return Examples(variants, pairs=examples.pairs and examples.pairs * copies)
+    return Examples(variants, pairs=examples.pairs and [*examples.pairs] * copies)

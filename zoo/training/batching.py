@@ -6,12 +6,14 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 
 from zoo.text.token_ids import TokenIds
 
 # Texts are sorted by length within pools of this many batches.
 _POOL = 100
 _MOST_PADDING = 1 << 15
+_MOST_TARGET_CELLS = 1 << 23
 
 
 @dataclasses.dataclass(frozen=True)
@@ -21,16 +23,16 @@ class Encoded:
     Attributes:
         ids: One for each text input.
         targets: Arrays with a row for each example. `"weights"` scales its loss;
-            the rest go to the output layer.
+            the rest go to the output layer. A wide one may be SciPy's CSR.
     """
 
     ids: list[TokenIds]
-    targets: dict[str, np.ndarray]
+    targets: dict[str, Any]
 
     def __len__(self) -> int:
         return len(self.ids[0])
 
-    def take(self, rows: np.ndarray) -> "Encoded":
+    def take(self, rows: np.ndarray | slice) -> "Encoded":
         """The examples at `rows`, in that order."""
         targets = {name: values[rows] for name, values in self.targets.items()}
         return Encoded([part.take(rows) for part in self.ids], targets)
@@ -64,7 +66,9 @@ class Batches:
     def stretches(self) -> int:
         """Stretches an epoch."""
         positions = sum(len(part.values) for part in self.data.ids)
-        return min(positions // self.stretch_positions + 1, self.steps)
+        cells = max(math.prod(target.shape) for target in self.data.targets.values())
+        count = max(positions // self.stretch_positions, cells // _MOST_TARGET_CELLS)
+        return min(count + 1, self.steps)
 
     def _order(self, epoch: int) -> np.ndarray:
         random = np.random.default_rng([self.seed, epoch])
@@ -84,7 +88,11 @@ class Batches:
         part = self.data.take(rows)
         ids = tuple((texts.values, texts.bounds) for texts in part.ids)
         cuts = self._cuts(part.ids[0].lengths)
-        return {"ids": ids, "targets": part.targets, "cuts": cuts}
+        targets = {
+            name: values.toarray() if sparse.issparse(values) else values
+            for name, values in part.targets.items()
+        }
+        return {"ids": ids, "targets": targets, "cuts": cuts}
 
     def _cuts(self, lengths: np.ndarray) -> np.ndarray:
         """Where each batch starts. One that padding would blow up is halved."""

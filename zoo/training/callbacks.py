@@ -1,5 +1,6 @@
 """The trainer's own Keras callbacks."""
 
+import math
 import time
 from typing import Any
 
@@ -10,6 +11,9 @@ from rich import progress
 from zoo.console import notify, stderr
 from zoo.evaluation.calibration import Scaling, fit_scaling
 from zoo.text.token_ids import TokenIds
+from zoo.training.checkpoints import Progress
+from zoo.training.fitting import Fitter
+from zoo.training.replicas import from_chief
 
 Logs = dict[str, Any] | None
 
@@ -38,22 +42,35 @@ class Validation(keras.callbacks.Callback):
     def on_epoch_end(self, epoch: int, logs: Any = None) -> None:
         scaling, logits = self.scaled_logits()
         right = self.truth[np.arange(len(logits)), logits.argmax(axis=1)]
-        logs.update(val_loss=scaling.loss, val_accuracy=float(right.mean()))
+        scores = from_chief([scaling.loss, float(right.mean())])
+        logs["val_loss"], logs["val_accuracy"] = scores
 
 
-class BestEpoch(keras.callbacks.EarlyStopping):
-    """Early stopping in which a gain must be a share of the best score so far."""
+class BestEpoch(keras.callbacks.Callback):
+    """Keeps `progress` up to date, and stops after `patience` epochs with no gain."""
 
-    def __init__(self, monitor: str, patience: int, min_gain: float) -> None:
-        mode = "min" if monitor == "loss" else "max"
-        super().__init__(
-            f"val_{monitor}", mode=mode, patience=patience, restore_best_weights=True
-        )
-        self._signed_gain = -min_gain if mode == "min" else min_gain
+    def __init__(self, progress: Progress, fitter: Fitter) -> None:
+        super().__init__()
+        self.progress, self.fitter = progress, fitter
 
-    def on_epoch_end(self, epoch: int, logs: Logs = None) -> None:
-        super().on_epoch_end(epoch, logs)
-        self.min_delta = self._signed_gain * self.best
+    def _is_best(self, scores: list[float]) -> bool:
+        if not self.progress.best_epoch:
+            return True
+        settings, best = self.fitter.settings, scores[self.progress.best_epoch - 1]
+        gain = best - scores[-1] if settings.monitor == "loss" else scores[-1] - best
+        return gain > settings.min_gain * best
+
+    def on_epoch_end(self, epoch: int, logs: Any = None) -> None:
+        progress, settings = self.progress, self.fitter.settings
+        for name, value in logs.items():
+            progress.history.setdefault(name, []).append(float(value))
+        if scores := progress.history.get(f"val_{settings.monitor}"):
+            if self._is_best(scores):
+                progress.best_weights = self.fitter.snapshot()
+                progress.best_epoch = progress.epochs
+            elif progress.epochs - progress.best_epoch >= settings.patience:
+                self.model.stop_training = True
+        progress.has_stopped = self.model.stop_training
 
 
 class Deadline(keras.callbacks.Callback):
@@ -63,13 +80,13 @@ class Deadline(keras.callbacks.Callback):
         super().__init__()
         self.moment = moment
 
-    @property
     def has_passed(self) -> bool:
-        """Whether time is up."""
-        return time.monotonic() >= self.moment
+        """Whether time is up, by the chief's clock."""
+        is_set = self.moment < math.inf
+        return is_set and bool(*from_chief([time.monotonic() >= self.moment]))
 
     def on_train_batch_end(self, batch: int, logs: Logs = None) -> None:
-        if self.has_passed:
+        if self.has_passed():
             self.model.stop_training = True
 
 

@@ -6,6 +6,8 @@ from typing import Any, Literal
 import keras
 import tensorflow as tf
 
+from zoo.primitives import local_copy
+
 Rule = Literal["sgd", "adagrad", "adadelta", "adam"]
 
 _SLOTS = {"sgd": 1, "adagrad": 1, "adadelta": 2, "adam": 2}
@@ -73,14 +75,23 @@ class RowSparse(keras.optimizers.Optimizer):
         ]
 
     def _clip_gradients(self, grads: list) -> list:
+        # Keras would sum over replicas last, after which rows repeat again.
+        if tf.distribute.get_strategy().num_replicas_in_sync > 1:
+            grads = tf.distribute.get_replica_context().all_reduce("SUM", grads)
         grads = [_merge_repeated_rows(gradient) for gradient in grads]
         if not self.clip_norm:
             return grads
         return tf.clip_by_global_norm(grads, self.clip_norm)[0]
 
+    def _backend_update_step(self, grads: list, variables: list, rate: Any) -> None:
+        # Each replica has the whole gradient by now, and updates its own copy.
+        for gradient, variable in zip(grads, variables, strict=True):
+            self.update_step(gradient, variable, rate)
+
     def update_step(self, gradient: Any, variable: Any, learning_rate: Any) -> None:
         rate = tf.cast(learning_rate, variable.dtype)
-        slots = [slot.value for slot in self._slots[self._get_variable_index(variable)]]
+        slots = [*map(local_copy, self._slots[self._get_variable_index(variable)])]
+        variable = local_copy(variable)
         rows = None
         if isinstance(gradient, tf.IndexedSlices):
             gradient, rows = gradient.values, gradient.indices

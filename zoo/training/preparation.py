@@ -1,17 +1,19 @@
 """From examples to a fresh model and the arrays that fit it."""
 
 import dataclasses
-import itertools
+import functools
+import operator
 from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
 import keras
 import numpy as np
+from scipy import sparse
 
 from zoo.data.examples import Examples
 from zoo.errors import UserError
-from zoo.evaluation.metrics import label_matrix
+from zoo.evaluation.metrics import label_matrix, label_places
 from zoo.models.architecture import Architecture, DataProfile
 from zoo.models.classifier import TextClassifier
 from zoo.predictor import report_cut
@@ -75,11 +77,14 @@ def weigh_labels(
 
 def targets_of(
     examples: Examples, labels: list[str], label_weights: np.ndarray
-) -> dict[str, np.ndarray]:
+) -> dict[str, Any]:
     """The per-example arrays that an output layer's loss reads."""
     assert examples.labels is not None
     if examples.multi_label:
-        classes = label_matrix(examples.labels, labels).astype("float32")
+        places = label_places(examples.labels, labels)
+        ones = np.ones(len(places[0]), bool)
+        shape = (len(examples), len(labels))
+        classes = sparse.csr_array((ones, places), shape).astype("float32")
         weights = np.ones(len(examples), "float32")
     else:
         column = {label: index for index, label in enumerate(labels)}
@@ -116,9 +121,8 @@ class Prepared:
 
 def _by_input(ids: TokenIds, inputs: int) -> list[TokenIds]:
     """Undo the chaining of each input's texts into one corpus."""
-    if inputs == 1:
-        return [ids]
-    return [ids.take(rows) for rows in np.arange(len(ids)).reshape(inputs, -1)]
+    count = len(ids) // inputs
+    return [ids.take(slice(at, at + count)) for at in range(0, len(ids), count)]
 
 
 def prepare(
@@ -142,7 +146,9 @@ def prepare(
         }
     label_weights = weigh_labels(settings.training.class_weight, counts, fitted)
     columns = fitted.text_columns()
-    corpus = Corpus.of(itertools.chain(*columns), settings.text["max_bytes"])
+    corpus = Corpus.of(
+        functools.reduce(operator.add, columns), settings.text["max_bytes"]
+    )
     report_cut(corpus.cut, corpus.max_bytes)
     vectorizer = architecture.make_vectorizer(corpus, **settings.text)
 
@@ -173,8 +179,8 @@ def prepare(
         targets["labels"][: len(examples)] = soft_labels
     data = everything = Encoded(ids, targets)
     if refit:
-        data = everything.take(np.arange(len(examples)))
-        held_out = everything.take(np.arange(len(examples), len(fitted))).ids
+        data = everything.take(slice(len(examples)))
+        held_out = everything.take(slice(len(examples), None)).ids
     else:
         held_out = [vectorizer.encode(c) for c in validation.text_columns() if c]
     return Prepared(model, data, held_out, everything, label_weights)

@@ -10,30 +10,60 @@ from pathlib import Path
 from typing import Any
 
 from zoo.atomic import atomic_path
+from zoo.console import notify
 from zoo.data.examples import Examples
 from zoo.errors import UserError
 from zoo.evaluation.metrics import measure, measure_and_report
 from zoo.evaluation.report import write_report
 from zoo.evaluation.review import Review
 from zoo.predictor import predict_examples
+from zoo.training.checkpoints import Checkpoint
+from zoo.training.replicas import is_chief
 from zoo.training.tensorboard_logs import SUMMARY, set_logs_aside, write_summary
 from zoo.training.trainer import Run
 
 _PACKAGES = ("keras-text-zoo", "tensorflow", "keras")
 _EARLIER_LOGS = "logs.previous"
+_CHECKPOINTS = "checkpoint"
 
 
-def claim_folder(out: str | os.PathLike[str], overwrite: bool) -> Path:
+def has_finished(out: Path, request: str) -> bool:
+    """Whether `out` holds the whole of the run with this fingerprint."""
+    try:
+        metrics = json.loads((out / "metrics.json").read_bytes())
+    except (OSError, ValueError):
+        return False
+    is_whole = (out / "model.keras").exists() and not (out / _CHECKPOINTS).exists()
+    return is_whole and metrics.get("request") == request
+
+
+def claim_folder(out: Path, request: str, overwrite: bool, resume: bool) -> Checkpoint:
     """Make `out` ready for a run, before any time is spent on training."""
-    out = Path(out)
+    checkpoint = Checkpoint(out / _CHECKPOINTS, request, resume)
+    earlier = checkpoint.requests() if resume else set()
+    if request in earlier:
+        return checkpoint
+    if earlier and not overwrite:
+        raise UserError(
+            f"The unfinished run in {out} has other data or settings. Give the same "
+            "ones to resume it, or --overwrite to start again."
+        )
     if (out / "model.keras").exists() and not overwrite:
         raise UserError(
             f"{out} already holds a trained model. Choose another folder, or give "
             "--overwrite (overwrite=True in Python)."
         )
-    (out / "logs").mkdir(parents=True, exist_ok=True)
-    set_logs_aside(out / "logs", out / _EARLIER_LOGS)
-    return out
+    if resume:
+        notify(f"{out} has no finished epoch to resume from, so this is a new start.")
+    elif checkpoint.folder.exists():
+        notify(
+            f"{out} holds an unfinished run, which this one replaces after its first "
+            "epoch. To continue it instead, stop now and give --resume."
+        )
+    if is_chief():
+        (out / "logs").mkdir(parents=True, exist_ok=True)
+        set_logs_aside(out / "logs", out / _EARLIER_LOGS)
+    return checkpoint
 
 
 def environment() -> dict[str, Any]:
@@ -70,7 +100,9 @@ def _assess(run: Run, test: Examples | None) -> tuple[dict[str, Any], Review | N
     return metrics, review
 
 
-def write_run(run: Run, out: Path, test: Examples | None = None) -> dict[str, Any]:
+def write_run(
+    run: Run, out: Path, test: Examples | None = None, request: str | None = None
+) -> dict[str, Any]:
     """Write the model, `metrics.json`, the report and the logs; return the metrics.
 
     An earlier run's files are replaced only once all the new ones are written.
@@ -85,6 +117,7 @@ def write_run(run: Run, out: Path, test: Examples | None = None) -> dict[str, An
         # With nothing to protect, the model is kept even if a later step fails.
         run.model.save(draft(model_path) if replacing else model_path)
         metrics, review = _assess(run, test)
+        metrics["request"] = request
         text = json.dumps(metrics, indent=2, ensure_ascii=False, default=str)
         draft(out / "metrics.json").write_text(text + "\n", "utf-8")
         write_report(draft(out / "report.html"), run.model, metrics, review)

@@ -19,6 +19,7 @@ from zoo.models.architecture import BYTES_A_WORD, FIXED_BYTES
 from zoo.models.bert import DEFAULT_PRESET, build_bert
 from zoo.models.classifier import TextClassifier
 from zoo.text.wordpiece import UNKNOWN
+from zoo.training.replicas import has_workers
 from zoo.training.teaching import Teacher
 from zoo.training.trainer import Run, fit_classifier
 
@@ -137,6 +138,8 @@ class Search:
             raise UserError(
                 "auto compares models on validation data, so it needs some."
             )
+        if has_workers():
+            raise UserError("auto runs on one machine. Name a model for TF_CONFIG.")
         self._shared = chosen
         self.trials: list[Trial] = []
 
@@ -215,8 +218,15 @@ class Search:
         notify(f"Trying {rung.title}.")
         settings = self._shared | rung.settings | {"max_size": self._max_size}
         options = dict(self.options)
+        name = rung.title.replace(",", "").replace(" ", "-")
         if options.get("log_dir"):
-            options["log_dir"] /= rung.title.replace(",", "").replace(" ", "-")
+            options["log_dir"] /= name
+        if options.get("checkpoint"):
+            # Epochs and a teacher's copies came from the time that was left then.
+            fit = f"{name}-{rung.teacher.copies}" if rung.teacher else name
+            options["checkpoint"] = dataclasses.replace(options["checkpoint"], name=fit)
+            earlier = options["checkpoint"].chosen()
+            settings |= {"epochs": earlier["epochs"]} if "epochs" in earlier else {}
         run = fit_classifier(
             self.examples,
             rung.architecture,
@@ -249,12 +259,15 @@ class Search:
 
     def run(self) -> Run:
         """Climb until the ladder or the time ends, or Ctrl-C; return the best run."""
+        interrupted = False
         try:
             for rung in self._ladder():
                 self.trials.append(self._try(rung))
-                if self.trials[-1].run.interrupted or self._seconds_left <= 0:
+                interrupted = self.trials[-1].run.interrupted
+                if interrupted or self._seconds_left <= 0:
                     break
         except KeyboardInterrupt:
+            interrupted = True
             if not self.trials:
                 raise
             notify("Interrupted: keeping the best model so far.")
@@ -264,4 +277,4 @@ class Search:
             raise UserError(
                 f"No model fits in {self._max_size:,} bytes. Raise --max-size."
             )
-        return best.run
+        return dataclasses.replace(best.run, interrupted=interrupted)

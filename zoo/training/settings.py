@@ -16,7 +16,8 @@ from zoo.training.optimizer import Rule
 
 # Builder parameters that the trainer fills in from the data.
 FROM_DATA = ("multi_label", "pairs", "label_counts", "corpus")
-_MOST_VALIDATION_EXAMPLES = 20_000
+# Each epoch calibrates a score for every held-out example and label.
+_MOST_VALIDATION_SCORES = 10_000_000
 
 
 @dataclasses.dataclass(frozen=True)
@@ -36,6 +37,7 @@ class TrainingSettings:
         weight_decay: Decoupled, on matrices and on the rows that a batch uses.
         clip_norm: The limit on the length of the gradient.
         group_by_length: Batch texts of like length together.
+        jit_compile: Compile the network with XLA; by default, on a GPU.
         validation_split: The share held out; 0 for none.
         monitor: What picks the best epoch. `"loss"` is after calibration.
         patience: Stop after this many epochs without a better one.
@@ -60,6 +62,7 @@ class TrainingSettings:
     weight_decay: NotNegative = 0.0
     clip_norm: Positive | None = None
     group_by_length: bool = False
+    jit_compile: bool | None = None
     validation_split: Share = 0.1
     monitor: Literal["loss", "accuracy"] = "loss"
     patience: Count = 3
@@ -130,8 +133,9 @@ def resolve_settings(
 ) -> Settings:
     """The user's choices, over the architecture's defaults, over the general ones."""
     chosen = check_settings(architecture, chosen)
+    held_out = min(max(_MOST_VALIDATION_SCORES // data.classes, 1000), 20_000)
     general = {
-        "validation_split": min(0.1, _MOST_VALIDATION_EXAMPLES / data.examples),
+        "validation_split": min(0.1, held_out / data.examples),
         "batch_size": min(max(data.examples // 40, 8), 50),
         # An epoch of little data is a few steps, and its score is noisy.
         "patience": min(max(6_000 // data.examples, 2), 8),

@@ -13,12 +13,10 @@ _FEWEST_HELD_OUT = 5
 
 def _duplicate_groups(examples: Examples) -> np.ndarray:
     """A number for each example, shared by those that differ in case or spacing."""
-    texts = examples.texts
-    if examples.pairs is not None:
-        texts = [f"{a}\0{b}" for a, b in zip(texts, examples.pairs, strict=True)]
+    texts = map("\0".join, zip(*examples.text_columns(), strict=True))
     encoded = (text.casefold().encode("utf-8", "ignore") for text in texts)
     keys = (hash(text.translate(None, b" \t\r\n")) for text in encoded)
-    return pd.factorize(np.fromiter(keys, "int64", len(texts)))[0]
+    return pd.factorize(np.fromiter(keys, "int64", len(examples)))[0]
 
 
 def split_examples(
@@ -54,5 +52,4 @@ def split_examples(
     held = held[groups]
     if held.sum() < _FEWEST_HELD_OUT:
         return examples, examples.take([])
-    rows = (np.flatnonzero(mask).tolist() for mask in (~held, held))
-    return examples.take(next(rows)), examples.take(next(rows))
+    return examples.take(np.flatnonzero(~held)), examples.take(np.flatnonzero(held))

@@ -49,6 +49,11 @@ class Teacher:
         for name in ("copies", "temperature"):
             check_setting(name, getattr(self, name), self.__annotations__[name])
 
+    def summary(self) -> list[Any]:
+        """What sets it apart from other teachers, short of its weights."""
+        more = len(self.unlabelled or ())
+        return [self.model.info.to_json(), more, self.copies, self.temperature]
+
     def _copies_of(self, examples: Examples) -> int:
         if self.copies is not None:
             return self.copies

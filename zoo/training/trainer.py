@@ -17,10 +17,12 @@ from zoo.evaluation.calibration import fit_min_score, fit_thresholds
 from zoo.evaluation.metrics import label_matrix
 from zoo.models.classifier import TextClassifier
 from zoo.models.registry import find_architecture
-from zoo.training.batching import Encoded
-from zoo.training.callbacks import BestEpoch, Deadline, ProgressBar, Validation
+from zoo.training.callbacks import Deadline, Validation
+from zoo.training.checkpoints import Checkpoint, Progress
+from zoo.training.course import Course
 from zoo.training.fitting import Fitter
 from zoo.training.preparation import Prepared, prepare, profile_of
+from zoo.training.replicas import is_chief, undistributed
 from zoo.training.settings import Settings, resolve_settings
 from zoo.training.splitting import split_examples
 from zoo.training.teaching import Teacher
@@ -88,37 +90,6 @@ def _calibrate(
     return probabilities
 
 
-def _fit(
-    fitter: Fitter,
-    data: Encoded,
-    epochs: int,
-    own: list[Callback],
-    users: Sequence[Callback] = (),
-) -> bool:
-    """Fit; return whether Ctrl-C cut it short."""
-    try:
-        fitter.fit(data, range(epochs), [*own, *users])
-    except KeyboardInterrupt:
-        for callback in own:
-            callback.on_train_end()
-        return True
-    return False
-
-
-def _refit(
-    fitter: Fitter, data: Encoded, epochs: int, deadline: Deadline, verbose: bool
-) -> bool:
-    """Train again on all the data. If that is cut short, keep the model as it was."""
-    validated = fitter.snapshot()
-    fitter.restart()
-    interrupted = _fit(
-        fitter, data, epochs, [deadline] + [ProgressBar("Refit")] * verbose
-    )
-    if interrupted or deadline.has_passed:
-        fitter.restore(validated)
-    return interrupted
-
-
 def fit_classifier(
     examples: Examples,
     architecture: str,
@@ -128,6 +99,7 @@ def fit_classifier(
     teacher: Teacher | None = None,
     callbacks: Sequence[Callback] = (),
     log_dir: Path | None = None,
+    checkpoint: Checkpoint | None = None,
     verbose: bool = True,
 ) -> Run:
     """Train a new model.
@@ -140,6 +112,7 @@ def fit_classifier(
         teacher: Labels the training texts, and altered copies of them.
         callbacks: Run after the trainer's own, so they see validation scores.
         log_dir: Where TensorBoard's curves go.
+        checkpoint: Written after each epoch, and perhaps resumed from.
         verbose: Whether to show progress.
     """
     started = time.monotonic()
@@ -159,36 +132,43 @@ def fit_classifier(
     shared = {"label_weights": prepared.label_weights} if examples.multi_label else {}
     fitter = Fitter(model, prepared.data, training, shared)
 
-    history = keras.callbacks.History()
+    progress = checkpoint.load() if checkpoint else Progress()
+    started -= progress.seconds
     deadline = Deadline(started + (training.time_limit or math.inf))
-    stopping = BestEpoch(training.monitor, training.patience, training.min_gain)
-    own: list[Callback] = [deadline, history] + [ProgressBar()] * verbose
+
+    def save() -> None:
+        if checkpoint:
+            progress.seconds = time.monotonic() - started
+            checkpoint.save(progress, fitter.state(), chosen)
+
+    own: list[Callback] = []
     scorer = None
     if validation:
         truth = label_matrix(validation.labels or [], model.labels)
         scorer = Validation(prepared.validation_ids, truth, prepared.label_weights)
-        own = [scorer, stopping, *own]
-    if log_dir:
+        scorer.set_model(model)  # A resumed run may have no epoch left to do this.
+        own.append(scorer)
+    if log_dir and is_chief():
         own.append(keras.callbacks.TensorBoard(str(log_dir), write_graph=False))
 
-    interrupted = _fit(fitter, prepared.data, training.epochs, own, callbacks)
-    if not history.history:
-        raise KeyboardInterrupt
-    best_epoch = stopping.best_epoch + 1 if validation else len(history.epoch)
+    course = Course(fitter, progress, deadline, save, verbose)
+    interrupted = course.fit(prepared.data, own, callbacks)
     probabilities = _calibrate(prepared, scorer, training.calibrate)
-    if validation and training.refit and not (interrupted or deadline.has_passed):
-        interrupted = _refit(fitter, prepared.everything, best_epoch, deadline, verbose)
+    if validation and training.refit and not (interrupted or deadline.has_passed()):
+        interrupted = course.refit(prepared.everything)
     if interrupted:
         notify("Interrupted: keeping the best model so far.")
-    model.history = history
-    seconds = time.monotonic() - started
+    model = undistributed(model)
+    model.history = keras.callbacks.History()
+    model.history.history = progress.history
+    model.history.epoch = list(range(progress.epochs))
     return Run(
         model,
         settings,
-        history.history,
-        best_epoch,
+        progress.history,
+        progress.best_epoch or progress.epochs,
         validation,
         probabilities,
-        seconds,
+        time.monotonic() - started,
         interrupted,
     )

@@ -26,7 +26,8 @@ FILES = ("model.keras", "metrics.json", "report.html")
 
 @pytest.fixture(scope="module")
 def finished(tmp_path_factory):
-    out = claim_folder(tmp_path_factory.mktemp("run"), overwrite=False)
+    out = tmp_path_factory.mktemp("run")
+    claim_folder(out, "request", overwrite=False, resume=False)
     texts, labels = samples.topics(120)
     examples = Examples(texts, [(label,) for label in labels])
     run = fit_classifier(
@@ -56,7 +57,7 @@ def test_the_report_is_self_contained_and_keeps_text_as_text(finished):
 
 
 def test_without_test_data_the_report_uses_validation_data(finished, tmp_path):
-    write_run(finished[0], claim_folder(tmp_path, overwrite=False))
+    write_run(finished[0], tmp_path)
     page = (tmp_path / "report.html").read_text("utf-8")
     assert f"Scored on {len(finished[0].validation)} validation texts" in page
     assert "before the refit" in page
@@ -113,7 +114,7 @@ def test_failed_runs_leave_the_earlier_one_whole(finished, earlier, monkeypatch)
         (earlier / name).write_text("earlier")
     monkeypatch.setattr(run_folder, "write_summary", fail)
     for _ in range(2):
-        claim_folder(earlier, overwrite=True)
+        claim_folder(earlier, "request", overwrite=True, resume=False)
         (earlier / "logs/train").mkdir()
         with pytest.raises(OSError, match="No space"):
             write_run(finished[0], earlier)

@@ -1,0 +1,161 @@
+"""A run that is cut short loses no finished epoch, and harms no earlier run."""
+
+import json
+import resource
+import signal
+import subprocess
+import sys
+
+import keras
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose
+
+import zoo
+from tests import samples
+from zoo.models.registry import ARCHITECTURES
+from zoo.training.checkpoints import Checkpoint
+
+DATA = samples.topics(200)
+PROBES = samples.topics(230)[0][-30:]
+FASTTEXT = {"epochs": 3, "patience": 3, "min_gain": 0, "verbose": False}
+
+
+class KilledError(BaseException):
+    """Like `kill -9`, nothing catches it."""
+
+
+@pytest.fixture
+def saves(monkeypatch):
+    """Counts checkpoints, and raises `error` once `fatal` of them are written."""
+    save = Checkpoint.save
+
+    class Saves:
+        count, fatal, error = 0, None, KilledError
+
+    def counted(*arguments):
+        save(*arguments)
+        Saves.count += 1
+        if Saves.count == Saves.fatal:
+            raise Saves.error
+
+    monkeypatch.setattr(Checkpoint, "save", counted)
+    return Saves
+
+
+def history(out):
+    return json.loads((out / "metrics.json").read_text())["history"]
+
+
+@pytest.mark.parametrize("architecture", ARCHITECTURES)
+def test_a_resumed_run_ends_as_an_unbroken_one(shelf, saves, tmp_path, architecture):
+    data, unbroken = samples.topics(400), shelf.model(architecture)
+    saves.fatal = 2
+    with pytest.raises(KilledError):
+        shelf.train(architecture, data, out=tmp_path)
+    resumed = shelf.train(architecture, data, out=tmp_path, resume=True)
+    assert_allclose(resumed.predict(PROBES), unbroken.predict(PROBES), atol=1e-5)
+    assert_allclose(history(tmp_path)["loss"], unbroken.history.history["loss"], 1e-4)
+    assert not (tmp_path / "checkpoint").exists()
+
+
+@pytest.mark.parametrize("fatal", [3, 4, 6])
+def test_no_epoch_is_run_twice_even_in_the_refit(saves, tmp_path, fatal):
+    unbroken = zoo.train(DATA, out=tmp_path / "unbroken", **FASTTEXT)
+    assert saves.count == 6
+    saves.count, saves.fatal = 0, fatal
+    with pytest.raises(KilledError):
+        zoo.train(DATA, out=tmp_path, **FASTTEXT)
+    resumed = zoo.train(DATA, out=tmp_path, resume=True, **FASTTEXT)
+    assert saves.count == 6
+    assert_allclose(resumed.predict(PROBES), unbroken.predict(PROBES), atol=1e-6)
+
+
+def test_the_best_epoch_survives_worse_ones(saves, tmp_path):
+    shuffled = DATA[0], list(np.random.default_rng(0).permutation(DATA[1]))
+    settings = FASTTEXT | {"epochs": 6, "patience": 6, "min_gain": 0.5, "refit": False}
+    unbroken = zoo.train(shuffled, **settings)
+    saves.fatal = 4
+    with pytest.raises(KilledError):
+        zoo.train(shuffled, out=tmp_path, **settings)
+    resumed = zoo.train(shuffled, out=tmp_path, resume=True, **settings)
+    assert json.loads((tmp_path / "metrics.json").read_text())["best_epoch"] == 1
+    assert_allclose(resumed.get_weights()[0], unbroken.get_weights()[0], atol=1e-6)
+
+
+def test_ctrl_c_leaves_a_model_and_can_be_resumed(saves, tmp_path):
+    saves.fatal, saves.error = 1, KeyboardInterrupt
+    zoo.train(DATA, out=tmp_path, **FASTTEXT)
+    assert len(history(tmp_path)["loss"]) == 1
+    zoo.train(DATA, out=tmp_path, resume=True, **FASTTEXT)
+    assert len(history(tmp_path)["loss"]) == 3
+
+
+def test_auto_does_not_train_a_finished_rung_again(saves, tmp_path):
+    settings = {"preset": str(tmp_path), "verbose": False}  # Not a checkpoint.
+    zoo.train(DATA, "auto", out=tmp_path / "unbroken", **settings)
+    whole, saves.count = saves.count, 0
+    saves.fatal = whole - 1
+    with pytest.raises(KilledError):
+        zoo.train(DATA, "auto", out=tmp_path / "run", **settings)
+    zoo.train(DATA, "auto", out=tmp_path / "run", resume=True, **settings)
+    assert saves.count == whole
+
+
+def test_resuming_needs_the_same_run_and_a_sound_checkpoint(saves, tmp_path):
+    saves.fatal = 1
+    with pytest.raises(KilledError):
+        zoo.train(DATA, out=tmp_path, **FASTTEXT)
+    for data, changes in [(DATA, {"seed": 1}), (samples.topics(199), {})]:
+        with pytest.raises(zoo.UserError, match="other data or settings"):
+            zoo.train(data, out=tmp_path, resume=True, **FASTTEXT | changes)
+    (file,) = (tmp_path / "checkpoint").iterdir()
+    file.write_bytes(file.read_bytes()[:-100])
+    with pytest.raises(zoo.UserError, match="damaged"):
+        zoo.train(DATA, out=tmp_path, resume=True, **FASTTEXT)
+    zoo.train(DATA, out=tmp_path, **FASTTEXT)
+    assert len(history(tmp_path)["loss"]) == 3
+
+
+def test_resume_may_always_be_given(saves, tmp_path):
+    first = zoo.train(DATA, out=tmp_path, resume=True, **FASTTEXT)
+    saves.count = 0
+    again = zoo.train(DATA, out=tmp_path, resume=True, **FASTTEXT)
+    assert saves.count == 0
+    assert_allclose(again.predict(PROBES), first.predict(PROBES), atol=1e-6)
+    with pytest.raises(zoo.UserError, match="already holds a trained model"):
+        zoo.train(DATA, out=tmp_path, resume=True, **FASTTEXT, seed=1)
+
+
+def test_kill_9_and_resume_from_the_command_line(command, tmp_path):
+    data, out = tmp_path / "data.csv", tmp_path / "run"
+    pd.DataFrame({"text": DATA[0], "label": DATA[1]}).to_csv(data, index=False)
+    arguments = ["train", data, "--out", out, "--epochs", "40", "--set", "patience=40"]
+    arguments += ["--set", "refit=false"]
+    with subprocess.Popen(
+        [sys.executable, "-m", "zoo", *arguments], stderr=subprocess.PIPE, text=True
+    ) as process:
+        next(line for line in process.stderr if line.startswith("Epoch 2 "))
+        process.kill()
+    assert process.returncode == -signal.SIGKILL
+    resumed = command(*arguments, "--resume")
+    assert resumed.status == 0
+    assert "Resuming after epoch" in resumed.err
+    assert "Epoch 2 " not in resumed.err
+    assert len(history(out)["loss"]) == 40
+
+
+def test_a_full_disk_leaves_the_earlier_run_whole(tmp_path):
+    expected = zoo.train(DATA, out=tmp_path, **FASTTEXT).predict(PROBES)
+    metrics = (tmp_path / "metrics.json").read_bytes()
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, limits[1]))
+    try:
+        with pytest.raises(zoo.UserError, match="disk full"):
+            zoo.train(DATA, out=tmp_path, overwrite=True, seed=1, **FASTTEXT)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert (tmp_path / "metrics.json").read_bytes() == metrics
+    kept = keras.models.load_model(tmp_path / "model.keras")
+    assert_allclose(kept.predict(PROBES), expected, atol=1e-6)

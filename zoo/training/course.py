@@ -1,0 +1,87 @@
+"""The order of a run's epochs: to the best one, then a refit, each resumable."""
+
+import dataclasses
+from collections.abc import Callable, Sequence
+
+import keras
+from keras.callbacks import Callback
+
+from zoo.console import notify
+from zoo.training.batching import Encoded
+from zoo.training.callbacks import BestEpoch, Deadline, ProgressBar
+from zoo.training.checkpoints import Progress
+from zoo.training.fitting import Fitter
+
+
+def _after_epochs(action: Callable[[], None]) -> Callback:
+    return keras.callbacks.LambdaCallback(on_epoch_end=lambda *_: action())
+
+
+@dataclasses.dataclass
+class Course:
+    """The epochs of one run, from wherever `progress` stands.
+
+    Its methods return whether Ctrl-C cut them short.
+    """
+
+    fitter: Fitter
+    progress: Progress
+    deadline: Deadline
+    save: Callable[[], None]
+    verbose: bool
+
+    def _fit(
+        self,
+        title: str,
+        data: Encoded,
+        epochs: range,
+        own: list[Callback],
+        users: Sequence[Callback] = (),
+    ) -> bool:
+        # An epoch is announced once it is safe on disk.
+        own = [self.deadline, *own, *[ProgressBar(title)] * self.verbose]
+        try:
+            if epochs:
+                self.fitter.fit(data, epochs, [*own, *users])
+        except KeyboardInterrupt:
+            for callback in own:
+                callback.on_train_end()
+            return True
+        return False
+
+    def fit(
+        self, data: Encoded, own: list[Callback], users: Sequence[Callback]
+    ) -> bool:
+        """Train until the best epoch is found, and go back to it."""
+        fitter, progress = self.fitter, self.progress
+        if progress.state:
+            notify(f"Resuming after epoch {progress.epochs}.")
+            fitter.continue_from(progress.state)
+        last = progress.epochs if progress.has_stopped else fitter.settings.epochs
+        own = [*own, BestEpoch(progress, fitter), _after_epochs(self.save)]
+        interrupted = self._fit("Epoch", data, range(progress.epochs, last), own, users)
+        if not progress.epochs:
+            raise KeyboardInterrupt
+        progress.has_stopped = True
+        if progress.best_weights:
+            fitter.restore(progress.best_weights)
+        return interrupted
+
+    def refit(self, data: Encoded) -> bool:
+        """Train again on all the data. If that is cut short, keep the best epoch."""
+        fitter, progress = self.fitter, self.progress
+        if progress.refitted:
+            fitter.continue_from(progress.state)
+        else:
+            fitter.restart()
+
+        def finish_epoch() -> None:
+            if not fitter.model.stop_training:
+                progress.refitted += 1
+                self.save()
+
+        epochs = range(progress.refitted, progress.best_epoch)
+        interrupted = self._fit("Refit", data, epochs, [_after_epochs(finish_epoch)])
+        if progress.refitted < progress.best_epoch:
+            fitter.restore(progress.best_weights)
+        return interrupted
