@@ -7,16 +7,20 @@ import numpy as np
 
 from zoo.errors import UserError
 
+# How an app feeds and reads an export.
 FORMAT_VERSION = 1
+# The layers, arguments and weights of a `.keras` file.
+KERAS_FORMAT_VERSION = 2
 INPUT_NAMES = ("text", "text_pair")
 
 
-def check_format(version: int) -> None:
+def check_format(version: int, *, of_keras_file: bool = False) -> None:
     """Refuse a model from a later release."""
-    if version > FORMAT_VERSION:
+    newest = KERAS_FORMAT_VERSION if of_keras_file else FORMAT_VERSION
+    if version > newest:
         raise UserError(
             f"This model has format {version}, and this release reads formats up to "
-            f"{FORMAT_VERSION}. Upgrade keras-text-zoo."
+            f"{newest}. Upgrade keras-text-zoo."
         )
 
 
@@ -32,7 +36,7 @@ class ModelInfo:
         min_score: The lowest score that had 95% precision on validation data.
         inputs: The names of its text inputs.
         max_bytes: How much of each text it reads.
-        format_version: The version of the artifact's format.
+        format_version: The version of the exports' signatures and of these fields.
     """
 
     architecture: str

@@ -20,6 +20,8 @@ PLAIN_TRAINING: Settings = {
     "refit": False,
     "calibrate": False,
     "min_gain": 0.0,
+    "margin": 0.0,
+    "learn_label_names": False,
     "monitor": "accuracy",
     "group_by_length": False,
 }

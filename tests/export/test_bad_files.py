@@ -66,6 +66,7 @@ def test_a_foreign_model(assert_refused, tmp_path, kind):
 def test_a_newer_format(shelf, assert_refused, monkeypatch, kind):
     path = getattr(shelf, kind)("fasttext")
     monkeypatch.setattr(model_info, "FORMAT_VERSION", 0)
+    monkeypatch.setattr(model_info, "KERAS_FORMAT_VERSION", 0)
     assert_refused(path, "Upgrade")
 
 

@@ -1,5 +1,6 @@
 """Fitting scores to validation data: temperature, thresholds and abstention."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -8,15 +9,51 @@ from scipy import optimize, special
 TARGET_PRECISION = 0.95
 # A label with fewer validation positives takes the shared threshold.
 _FEWEST_FOR_OWN_THRESHOLD = 30
-_SCALES = (0.02, 50.0)
+# Each one's start and bounds. All but the first two are for multi-label tasks.
+_PARAMETERS = (
+    (1.0, (0.02, 50.0)),  # Scale.
+    (1.0, (0.0, 2.0)),  # The share of the label weights' bias to take back.
+    (0.0, (-20.0, 20.0)),  # Shift.
+    (0.2, (0.0, 0.9)),  # Bend.
+    (-2.0, (-10.0, 5.0)),  # Knee.
+    (0.0, (0.0, 0.6)),  # Rivalry.
+)
 
 
 class Scaling(NamedTuple):
-    """`logits * scale + shift`, and the mean cross-entropy that results."""
+    """The weights of a `Calibration`, and the mean cross-entropy that results."""
 
     scale: float
     shift: np.ndarray
+    curve: np.ndarray
     loss: float
+
+    def apply(self, logits: np.ndarray) -> np.ndarray:
+        """The calibrated logits."""
+        curved = _curved(logits, self.curve)[0] if len(self.curve) else logits
+        return curved * self.scale + self.shift
+
+
+def _softplus(x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Its value and its slope; several times as fast as `logaddexp` and `expit`."""
+    value = np.maximum(x, 0) + np.log(1 + np.exp(-np.abs(x)))
+    return value, np.exp(x - value)
+
+
+def _curved(logits: np.ndarray, curve: np.ndarray) -> tuple[np.ndarray, Callable]:
+    """Logits after a curve, and a function from their gradient to the curve's."""
+    bend, knee, rivalry = curve.astype("float32")
+    excess, slope = _softplus(logits - knee)
+    bent = logits - bend * excess
+    tops = np.arange(len(bent)), bent.argmax(axis=1)
+
+    def gradient(upstream: np.ndarray) -> np.ndarray:
+        totals = upstream.sum(axis=1)
+        upstream[tops] -= rivalry * totals
+        parts = (-upstream * excess, upstream * slope * bend, -totals * bent[tops])
+        return np.array([part.sum() for part in parts])
+
+    return bent - rivalry * bent[tops][:, None], gradient
 
 
 def fit_scaling(
@@ -41,25 +78,30 @@ def fit_scaling(
     targets = targets.astype("float32")
 
     def loss_and_gradient(parameters: np.ndarray) -> tuple[float, np.ndarray]:
-        scale, *amounts = parameters.astype("float32")
-        scaled = logits * scale + amounts @ shifts
+        scale, amounts, curve = np.split(parameters.astype("float32"), parts)
         if multi_label:
-            total = (np.logaddexp(0, scaled) - targets * scaled).sum(dtype="float64")
-            errors = special.expit(scaled) - targets
+            curved, curve_gradient = _curved(logits, curve)
+            scaled = curved * scale + amounts @ shifts
+            losses, probabilities = _softplus(scaled)
+            total = (losses - targets * scaled).sum(dtype="float64")
+            errors = probabilities - targets
+            of_curve = curve_gradient(errors * scale)
         else:
-            scaled = special.log_softmax(scaled, axis=1)
+            curved, of_curve = logits, []
+            scaled = special.log_softmax(logits * scale + amounts @ shifts, axis=1)
             total = -(targets * scaled).sum(dtype="float64")
             errors = np.exp(scaled) - targets
         # Not `vdot`: BLAS's threads would go on spinning against TensorFlow's.
-        gradient = np.r_[(errors * logits).sum(), shifts @ errors.sum(axis=0)]
+        gradient = np.r_[(errors * curved).sum(), shifts @ errors.sum(axis=0), of_curve]
         return total / texts, gradient.astype("float64") / texts
 
-    start = [1.0, 1.0, 0.0][: 1 + len(shifts)]
-    bounds = [_SCALES, (0, 2), (-20, 20)][: len(start)]
+    parts = [1, 1 + len(shifts)]
+    starts, bounds = zip(*_PARAMETERS[: None if multi_label else 2], strict=True)
     best = optimize.minimize(
-        loss_and_gradient, start, jac=True, bounds=bounds, tol=1e-5
+        loss_and_gradient, starts, jac=True, bounds=bounds, tol=1e-5
     )
-    return Scaling(float(best.x[0]), best.x[1:] @ shifts, float(best.fun))
+    (scale,), amounts, curve = np.split(best.x, parts)
+    return Scaling(float(scale), amounts @ shifts, curve, float(best.fun))
 
 
 def ranked(scores: np.ndarray, correct: np.ndarray) -> tuple[np.ndarray, ...]:

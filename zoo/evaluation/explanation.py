@@ -71,8 +71,8 @@ def _log_odds(
 ) -> np.ndarray:
     """From logits: these still move where a probability has rounded to 1."""
     ids = [model.vectorizer.encode(column) for column in columns]
-    logits = model.predict_encoded(ids, logits=True).astype("float64")
-    logits = logits * model.calibration.scale.numpy() + model.calibration.shift.numpy()
+    scaled = model.calibration.scaled(model.predict_encoded(ids, logits=True))
+    logits = np.asarray(scaled, "float64")
     if model.info.multi_label:
         return logits[:, label]
     return logits[:, label] - special.logsumexp(np.delete(logits, label, 1), axis=1)

@@ -8,6 +8,7 @@ import numpy as np
 
 from zoo.console import notify
 from zoo.data.examples import Examples
+from zoo.evaluation.blocks import row_blocks
 from zoo.model_info import ModelInfo
 from zoo.predictor import count_cut, report_cut
 
@@ -55,23 +56,28 @@ def measure(
     unknown = Counter(x for row in labels for x in row)
     for name in info.labels:
         unknown.pop(name, None)
-    truth, given = label_matrix(labels, info.labels), info.decide(probabilities)
-    nothing = np.zeros(len(unknown), int)
-    hits = np.r_[(truth & given).sum(axis=0), nothing]
-    taken = np.r_[given.sum(axis=0), nothing]
-    support = np.r_[truth.sum(axis=0), list(unknown.values())].astype(int)
+    hits, taken, support = np.zeros((3, len(info.labels) + len(unknown)), int)
+    known = slice(len(info.labels))
+    support[known.stop :] = list(unknown.values())
+    top_right, exact = np.zeros((2, len(labels)), bool)
+    for rows in row_blocks(*probabilities.shape):
+        block, truth = probabilities[rows], label_matrix(labels[rows], info.labels)
+        given = info.decide(block)
+        hits[known] += (truth & given).sum(axis=0)
+        taken[known] += given.sum(axis=0)
+        support[known] += truth.sum(axis=0)
+        top_right[rows] = truth[np.arange(len(block)), block.argmax(axis=1)]
+        all_known = truth.sum(axis=1) == [len(set(row)) for row in labels[rows]]
+        exact[rows] = (truth == given).all(axis=1) & all_known
     f1 = _ratio(2 * hits, taken + support)
     present = np.flatnonzero(taken + support)
 
-    top = probabilities.argmax(axis=1)
-    top_right = truth[np.arange(len(top)), top]
     counts, mean_scores, accuracies = reliability(probabilities.max(axis=1), top_right)
     gap = np.average(np.abs(mean_scores - accuracies), weights=counts)
-    all_known = truth.sum(axis=1) == [len(set(row)) for row in labels]
     names = [*info.labels, *unknown]
     return {
         "examples": len(labels),
-        "accuracy": float(np.mean((truth == given).all(axis=1) & all_known)),
+        "accuracy": float(exact.mean()),
         "macro_f1": float(f1[present].mean()) if len(present) else 0.0,
         "micro_f1": float(_ratio(2 * hits.sum(), taken.sum() + support.sum())),
         "precision_at_1": float(top_right.mean()),

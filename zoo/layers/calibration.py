@@ -11,8 +11,10 @@ import regex
 from keras import ops
 
 from zoo.layers.configurable import ConfigurableLayer
+from zoo.layers.outputs import log_sigmoid
 from zoo.primitives import Tensor, gather
 
+_WEIGHTS_IN_FORMAT_1 = 3
 # Enough to keep the order of the labels.
 _LEAST_TRUST = 0.01
 # WordPiece has no unknown words to speak of: it spells them in scraps.
@@ -21,6 +23,11 @@ _UNFAMILIAR = regex.compile(r"\[UNK\]|##\p{L}{1,2}")
 
 class Calibration(ConfigurableLayer):
     """Softmax or sigmoid of `logits * scale + shift`; the trainer fits both.
+
+    A multi-label model's logits first follow a `curve` of three numbers. They span
+    a wider range than the odds do, so their slope is less by `bend` above a `knee`.
+    And a label is less likely beside a strong one, so each loses a share, `rivalry`,
+    of the highest.
 
     Validation data says nothing about texts unlike it. So a text with a smaller
     share of known words than `familiar_share` is drawn towards indifference:
@@ -57,7 +64,15 @@ class Calibration(ConfigurableLayer):
         self.scale = fixed((), "ones", name="scale")
         self.shift = fixed((num_classes,), "zeros", name="shift")
         self.familiar_share = fixed((), "zeros", name="familiar_share")
+        if multi_label:
+            self.curve = fixed((3,), "zeros", name="curve")
         self.built = True
+
+    def load_own_variables(self, store: Any) -> None:
+        # Format 1 has no `curve`, which then stays at zero.
+        count = max(len(store.keys()), _WEIGHTS_IN_FORMAT_1)
+        for place, variable in enumerate(self.weights[:count]):
+            variable.assign(store[str(place)])
 
     @classmethod
     def for_tokens(cls, tokens: Sequence[str], **kwargs: Any) -> "Calibration":
@@ -78,12 +93,20 @@ class Calibration(ConfigurableLayer):
         known = ops.sum(ops.relu(signs), axis=1, keepdims=True)
         return known / ops.maximum(ops.sum(ops.abs(signs), axis=1, keepdims=True), 1)
 
+    def scaled(self, logits: Tensor) -> Tensor:
+        """The calibrated logits of a familiar text."""
+        if self.multi_label:
+            bend, knee, rivalry = ops.unstack(self.curve, 3)
+            logits = logits + bend * log_sigmoid(knee - logits)
+            logits -= rivalry * ops.max(logits, axis=1, keepdims=True)
+        return logits * self.scale + self.shift
+
     def call(self, logits: Tensor, ids: Tensor) -> Tensor:
         # Trust falls from all at the familiar share to none at half of it.
         shortfall = self.familiar_share - self.known_share(ids)
         slope = 2 / ops.maximum(self.familiar_share, _LEAST_TRUST)
         trust = ops.clip(1 - shortfall * slope, _LEAST_TRUST, 1.0)
-        logits = logits * self.scale + self.shift
+        logits = self.scaled(logits)
         if self.multi_label:
             return ops.sigmoid(logits) * trust
         return ops.softmax(logits * trust)

@@ -14,6 +14,7 @@ from zoo.primitives import Tensor, gather
 
 # "labels" is `[texts]` ids or `[texts, classes]` probabilities. "label_weights",
 # `[classes]`, weighs the positives of a multi-label task. "step" counts updates.
+# "margin" is the trainer's setting of that name.
 Targets = dict[str, Tensor]
 
 
@@ -29,14 +30,22 @@ class Output(ConfigurableLayer):
     multi_label = False
 
     def loss(self, features: Any, targets: Targets) -> Tensor:
-        """Cross-entropy."""
+        """Cross-entropy; for a multi-label task with a margin, a squared hinge."""
         logits, labels = self(features), targets["labels"]
+        margin = targets.get("margin")
         if self.multi_label:
+
+            def cost(wrong_way: Tensor) -> Tensor:
+                if margin:
+                    return ops.square(ops.relu(wrong_way + margin)) / 4
+                return ops.softplus(wrong_way)
+
             positives = labels * targets.get("label_weights", 1.0)
-            losses = positives * ops.softplus(-logits)
-            return ops.sum(losses + (1 - labels) * ops.softplus(logits), axis=1)
+            return ops.sum(positives * cost(-logits) + (1 - labels) * cost(logits), 1)
         if len(labels.shape) == 2:
             return -ops.sum(labels * ops.log_softmax(logits), axis=1)
+        if margin:
+            logits -= margin * ops.one_hot(labels, self.num_classes)
         return ops.sparse_categorical_crossentropy(labels, logits, from_logits=True)
 
     def compute_output_spec(self, features: Any) -> Tensor:

@@ -13,7 +13,7 @@ from zoo.errors import UserError
 from zoo.graphs import traced_on_first_use
 from zoo.layers.calibration import Calibration
 from zoo.layers.outputs import Output
-from zoo.model_info import FORMAT_VERSION, INPUT_NAMES, ModelInfo, check_format
+from zoo.model_info import INPUT_NAMES, KERAS_FORMAT_VERSION, ModelInfo, check_format
 from zoo.parallel import thread_map
 from zoo.primitives import Tensor
 from zoo.text.chunks import to_utf8
@@ -211,7 +211,7 @@ class TextClassifier(keras.Model):
     def get_config(self) -> dict[str, Any]:
         parts = ("vectorizer", "encoder", "output_layer")
         return {
-            "format_version": FORMAT_VERSION,
+            "format_version": KERAS_FORMAT_VERSION,
             **{p: keras.saving.serialize_keras_object(getattr(self, p)) for p in parts},
             "labels": self.labels,
             "batch_positions": self.batch_positions,
@@ -227,7 +227,7 @@ class TextClassifier(keras.Model):
         importlib.import_module("zoo.models.registry")
         importlib.import_module("zoo.training.fitting")
         config = dict(config)
-        check_format(config.pop("format_version"))
+        check_format(config.pop("format_version"), of_keras_file=True)
         for part in ("vectorizer", "encoder", "output_layer"):
             config[part] = keras.saving.deserialize_keras_object(config[part])
         return cls(**config)

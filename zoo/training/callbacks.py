@@ -37,7 +37,7 @@ class Validation(keras.callbacks.Callback):
         logits = self.model.predict_encoded(self.ids, logits=True)
         multi_label = self.model.info.multi_label
         scaling = fit_scaling(logits, self.truth, multi_label, self.label_weights)
-        return scaling, logits * scaling.scale + scaling.shift
+        return scaling, scaling.apply(logits)
 
     def on_epoch_end(self, epoch: int, logs: Any = None) -> None:
         scaling, logits = self.scaled_logits()

@@ -80,7 +80,7 @@ class Fitter:
         model: TextClassifier,
         data: Encoded,
         settings: TrainingSettings,
-        shared_targets: dict[str, np.ndarray],
+        shared_targets: dict[str, Any],
     ) -> None:
         self.model = model
         self.settings = settings

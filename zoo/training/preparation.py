@@ -3,6 +3,7 @@
 import dataclasses
 import functools
 import operator
+import re
 from collections import Counter
 from collections.abc import Mapping
 from typing import Any
@@ -24,6 +25,8 @@ from zoo.training.batching import Encoded
 from zoo.training.settings import Settings, keywords
 from zoo.training.teaching import Teacher
 
+_WORDY = re.compile(r"[^\W\d_]{2}")
+
 
 def count_labels(examples: Examples) -> dict[str, int]:
     """How often each label occurs, in sorted order."""
@@ -34,6 +37,19 @@ def count_labels(examples: Examples) -> dict[str, int]:
         found = f"only the label {next(iter(counts))!r}" if counts else "no labels"
         raise UserError(f"The data has {found}; training needs at least two.")
     return dict(sorted(counts.items()))
+
+
+def label_names(examples: Examples) -> Examples:
+    """Each label that is made of words, as a text. Tags are often words of theirs."""
+    names = [name for name in count_labels(examples) if _WORDY.search(name)]
+    texts = [name.replace("-", " ").replace("_", " ") for name in names]
+    return dataclasses.replace(
+        examples,
+        texts=texts,
+        labels=[(name,) for name in names],
+        pairs=examples.pairs and [""] * len(names),
+        supporting_facts=examples.supporting_facts and [()] * len(names),
+    )
 
 
 def profile_of(examples: Examples, architecture: Architecture) -> DataProfile:

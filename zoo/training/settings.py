@@ -36,6 +36,9 @@ class TrainingSettings:
         epsilon: Added to an adaptive rule's divisor.
         weight_decay: Decoupled, on matrices and on the rows that a batch uses.
         clip_norm: The limit on the length of the gradient.
+        margin: How far a true label's logit should lead the others. For a
+            multi-label task, the margin of a squared hinge loss.
+        learn_label_names: Also train on each label's name, as a text with that label.
         group_by_length: Batch texts of like length together.
         jit_compile: Compile the network with XLA; by default, on a GPU.
         validation_split: The share held out; 0 for none.
@@ -61,6 +64,8 @@ class TrainingSettings:
     epsilon: Positive | None = None
     weight_decay: NotNegative = 0.0
     clip_norm: Positive | None = None
+    margin: NotNegative = 0.0
+    learn_label_names: bool = False
     group_by_length: bool = False
     jit_compile: bool | None = None
     validation_split: Share = 0.1

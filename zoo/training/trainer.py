@@ -21,7 +21,7 @@ from zoo.training.callbacks import Deadline, Validation
 from zoo.training.checkpoints import Checkpoint, Progress
 from zoo.training.course import Course
 from zoo.training.fitting import Fitter
-from zoo.training.preparation import Prepared, prepare, profile_of
+from zoo.training.preparation import Prepared, label_names, prepare, profile_of
 from zoo.training.replicas import is_chief, undistributed
 from zoo.training.settings import Settings, resolve_settings
 from zoo.training.splitting import split_examples
@@ -80,6 +80,8 @@ def _calibrate(
         scaling, _ = scorer.scaled_logits()
         model.calibration.scale.assign(scaling.scale)
         model.calibration.shift.assign(scaling.shift)
+        if model.info.multi_label:
+            model.calibration.curve.assign(scaling.curve)
     probabilities, truth = model.predict_encoded(scorer.ids), scorer.truth
     if model.info.multi_label:
         thresholds = fit_thresholds(probabilities, truth)
@@ -127,9 +129,13 @@ def fit_classifier(
     if validation is None:
         share = training.validation_split
         examples, validation = split_examples(examples, share, training.seed)
+    if training.learn_label_names:
+        examples += label_names(examples)
     prepared = prepare(examples, validation, entry, settings, teacher)
     model = prepared.model
-    shared = {"label_weights": prepared.label_weights} if examples.multi_label else {}
+    shared: dict[str, Any] = {"margin": training.margin}
+    if examples.multi_label:
+        shared["label_weights"] = prepared.label_weights
     fitter = Fitter(model, prepared.data, training, shared)
 
     progress = checkpoint.load() if checkpoint else Progress()
