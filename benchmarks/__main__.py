@@ -7,7 +7,18 @@ import typer
 
 from benchmarks.harness import publish
 
-BENCHMARKS = ("textcnn", "recurrent", "fasttext", "artifacts", "bert")
+BENCHMARKS = (
+    "textcnn",
+    "recurrent",
+    "fasttext",
+    "bert",
+    "one_text",
+    "artifacts",
+    "reading",
+    "many_labels",
+    "size",
+    "scale",
+)
 
 
 def main(

@@ -13,10 +13,12 @@ from typing import Annotated, Any
 
 import numpy as np
 import typer
+from sklearn.metrics import accuracy_score, f1_score
 
 import export
 import zoo
 from benchmarks.harness import Row, publish, table
+from benchmarks.peers.svm import make_svm
 from zoo.atomic import atomic_path
 from zoo.data.datasets import load_dataset
 from zoo.data.examples import Examples
@@ -53,6 +55,8 @@ CASES = [
     Case("sms", metric="macro_f1"),
     Case("cooking", metric="precision_at_1"),
     Case("reuters", metric="micro_f1"),
+    *(Case(name, "auto") for name in ("banking77", "trec", "ag_news", "waimai")),
+    Case("sms", "auto", "macro_f1"),
     Case("trec", "textcnn", settings={"vectors": _VECTORS}),
     Case("20news4", "rcnn", "macro_f1"),
     Case("imdb", "han"),
@@ -76,18 +80,8 @@ def load_splits(dataset: str) -> tuple[Examples, Examples]:
 
 
 def svm_score(train: Examples, test: Examples, metric: str) -> float:
-    """TF-IDF over 1- and 2-grams with LinearSVC; Han characters count as words."""
-    from sklearn.feature_extraction.text import TfidfVectorizer
-    from sklearn.metrics import accuracy_score, f1_score
-    from sklearn.pipeline import make_pipeline
-    from sklearn.svm import LinearSVC
-
-    words = r"[\u4e00-\u9fff]|[^\W\u4e00-\u9fff]{2,}"
-    features = TfidfVectorizer(
-        ngram_range=(1, 2), sublinear_tf=True, token_pattern=words
-    )
-    svm = make_pipeline(features, LinearSVC(random_state=0))
-    svm.fit(train.texts, np.ravel(train.labels or []))
+    """The baseline's test score."""
+    svm = make_svm().fit(train.texts, np.ravel(train.labels or []))
     truth, given = np.ravel(test.labels or []), svm.predict(test.texts)
     if metric == "macro_f1":
         return f1_score(truth, given, average="macro")
@@ -126,7 +120,7 @@ def run_case(case: Case) -> Row:
     train, test = load_splits(case.dataset)
     settings = {k: _local(v) if k == "vectors" else v for k, v in case.settings.items()}
     model = zoo.train(train, case.model, **settings)
-    has_peer = case.model == "fasttext" and not train.multi_label
+    has_peer = case.model in ("fasttext", "auto") and not train.multi_label
     peer = f"{100 * svm_score(train, test, case.metric):.2f}" if has_peer else None
     return {"metric": case.metric, "SVM": peer} | score_artifacts(
         model, test, case.metric

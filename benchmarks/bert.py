@@ -4,14 +4,13 @@ Every contender starts from raw text, and is timed after a warm-up.
 """
 
 import tempfile
-import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from benchmarks.harness import Row, isolated, lead, sample, seconds, table
+from benchmarks.harness import Row, isolated, lead, sample, seconds, table, timed_epochs
 from zoo.data.examples import Examples
 
 PRESET = "sentence-transformers/all-MiniLM-L6-v2"
@@ -35,26 +34,12 @@ def _rates(count: int, *times: float) -> Row:
 
 
 def _ours() -> Row:
-    import keras
-
-    import zoo
-
-    examples, moments = sample("banking77", "train", _TEXTS), []
-    clock = keras.callbacks.LambdaCallback(
-        on_epoch_end=lambda *_: moments.append(time.perf_counter())
-    )
-    model = zoo.train(
-        examples,
-        "bert",
-        preset=PRESET,
-        epochs=2,
-        batch_size=_BATCH,
-        validation_split=0,
-        callbacks=[clock],
-        verbose=False,
+    examples = sample("banking77", "train", _TEXTS)
+    model, epochs = timed_epochs(
+        examples, "bert", preset=PRESET, epochs=2, batch_size=_BATCH
     )
     predicting = seconds(lambda: model.predict(examples.texts), repeats=2)
-    return _rates(_TEXTS, moments[1] - moments[0], predicting)
+    return _rates(_TEXTS, epochs[1], predicting)
 
 
 def _keras_hub() -> Row:
@@ -138,7 +123,7 @@ def _write_tflite(path: Path) -> Row:
 def _tflite(path: Path) -> Row:
     from export.runners import TFLiteRunner
 
-    runner = TFLiteRunner(path, threads=1)
+    runner = TFLiteRunner(path, workers=1)
     return _one_at_a_time(lambda text: runner.predict([text]), path)
 
 

@@ -14,6 +14,7 @@ import typer
 import export
 import zoo
 from benchmarks.harness import Row, publish, seconds, table
+from export.runners import TFLiteRunner
 from zoo.data.datasets import load_dataset
 from zoo.evaluation.metrics import measure
 
@@ -27,7 +28,7 @@ def _as_int8(model: Any) -> Row:
     test = load_dataset("banking77", "test")
     with tempfile.TemporaryDirectory() as folder:
         path = export.to_tflite(model, Path(folder, "model.tflite"), "int8")
-        runner, size = export.load(path), path.stat().st_size
+        runner, size = TFLiteRunner(path, workers=1), path.stat().st_size
         scores = measure(runner.info, runner.predict(test.texts), test.labels or [])
         taken = seconds(functools.partial(runner.predict, test.texts), 3)
     return {

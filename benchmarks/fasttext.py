@@ -2,11 +2,13 @@
 
 import tempfile
 import time
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 
 from benchmarks.harness import Row, isolated, lead, sample, seconds, table
+from benchmarks.peers.svm import make_svm
 from zoo.data.datasets import load_dataset
 from zoo.data.examples import Examples
 
@@ -73,15 +75,19 @@ def _ours(dataset: str, settings: dict) -> Row:
     )
 
 
+def write_for_cpp(train: Examples, path: Path) -> None:
+    """Normalise, and write the file that the C++ needs."""
+    rows = zip(train.labels or [], train.texts, strict=True)
+    lines = (f"__label__{row[0]} {normalise(text)}\n" for row, text in rows)
+    path.write_text("".join(lines), "utf-8")
+
+
 def train_cpp(train: Examples, threads: int, **settings: float) -> object:
-    """Normalise, write the file that the C++ needs, and train for its five epochs."""
+    """From raw text, through that file, for its five epochs."""
     import fasttext
 
     with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "train.txt")
-        rows = zip(train.labels or [], train.texts, strict=True)
-        lines = (f"__label__{row[0]} {normalise(text)}\n" for row, text in rows)
-        path.write_text("".join(lines), "utf-8")
+        write_for_cpp(train, path := Path(folder, "train.txt"))
         return fasttext.train_supervised(
             str(path),
             dim=DIMENSION,
@@ -104,13 +110,22 @@ def _cpp(dataset: str, threads: int) -> Row:
     except RuntimeError:  # Below 10 threads it can stop on a NaN.
         return {"test accuracy": "stopped on NaN"}
 
-    def predict(texts: list[str]) -> list:
+    def predict(texts: Sequence[str]) -> list:
         return model.predict([normalise(text) for text in texts])[0]  # type: ignore[attr-defined]
 
     given = [labels[0].removeprefix("__label__") for labels in predict(test.texts)]
     return _row(
         train, test, given, training, again, seconds(lambda: predict(train.texts), 2)
     )
+
+
+def _svm(dataset: str) -> Row:
+    train, test = _data(dataset)
+    svm, labels = make_svm(), np.ravel(train.labels or [])
+    training = seconds(lambda: svm.fit(train.texts, labels))
+    predicting = seconds(lambda: svm.predict(train.texts))
+    given = svm.predict(test.texts).tolist()
+    return _row(train, test, given, training, training, predicting) | {RATES[1]: None}
 
 
 def compare(dataset: str) -> str:
@@ -122,6 +137,7 @@ def compare(dataset: str) -> str:
         **peers,
         "lead": lead(ours, list(peers.values()), RATES),
         "zoo, all defaults": isolated(_ours, dataset, {}),
+        "scikit-learn SVM": isolated(_svm, dataset),
     }
     return table(f"fasttext, {dataset}", rows)
 

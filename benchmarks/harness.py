@@ -38,6 +38,23 @@ def seconds(work: Callable[[], object], repeats: int = 1) -> float:
     return min(times)
 
 
+def timed_epochs(data: Any, architecture: str, **settings: Any) -> tuple[Any, list]:
+    """A trained model, and the seconds of each epoch. The first includes tracing."""
+    import keras
+
+    import zoo
+
+    moments: list[float] = []
+
+    def note(*_: Any) -> None:
+        moments.append(time.perf_counter())
+
+    clock = keras.callbacks.LambdaCallback(on_train_begin=note, on_epoch_end=note)
+    settings = {"validation_split": 0, "verbose": False, **settings}
+    model = zoo.train(data, architecture, callbacks=[clock], **settings)
+    return model, np.diff(moments).tolist()
+
+
 def _with_memory(contender: Callable[..., Row], *args: Any) -> Row:
     with native_stderr_silenced():
         row = contender(*args)
@@ -68,9 +85,8 @@ def table(title: str, rows: Mapping[str, Row]) -> str:
 
 def lead(ours: Row, peers: Sequence[Row], columns: Sequence[str]) -> Row:
     """Our rate over the best peer's, for columns in which more is better."""
-    return {
-        c: f"**{ours[c] / max(p[c] for p in peers if c in p):.1f}x**" for c in columns
-    }
+    ratios = {c: ours[c] / max(p[c] for p in peers if c in p) for c in columns}
+    return {c: f"**{ratio:.{1 + (ratio < 1)}f}x**" for c, ratio in ratios.items()}
 
 
 def publish(page: str, section: str, tables: str) -> None:

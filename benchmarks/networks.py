@@ -3,12 +3,11 @@
 import dataclasses
 import functools
 import importlib
-import time
 from typing import Any
 
 import numpy as np
 
-from benchmarks.harness import Row, isolated, lead, sample, seconds, table
+from benchmarks.harness import Row, isolated, lead, sample, seconds, table, timed_epochs
 from benchmarks.peers.batches import Batcher
 from zoo.console import notify
 from zoo.data.examples import Examples
@@ -38,29 +37,19 @@ class Case:
 
 
 def _ours(case: Case) -> Row:
-    import keras
-
-    import zoo
-
-    examples, moments = case.examples(), [time.perf_counter()]
-    clock = keras.callbacks.LambdaCallback(
-        on_epoch_end=lambda *_: moments.append(time.perf_counter())
-    )
-    model = zoo.train(
+    examples = case.examples()
+    model, epochs = timed_epochs(
         examples,
         case.network,
         epochs=1 + case.repeats,
-        validation_split=0,
         batch_size=case.batch_size,
         min_count=1,
-        callbacks=[clock],
-        verbose=False,
         **case.settings,
     )
     x = {"text": examples.texts, "text_pair": examples.pairs}
     model.predict(x)
     times = (
-        np.diff(moments)[1:].min(),
+        min(epochs[1:]),
         seconds(lambda: model.predict(x, batch_size=case.batch_size), case.repeats),
         seconds(lambda: model.predict(x), case.repeats),
     )

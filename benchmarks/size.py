@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from benchmarks.fasttext import CPP_SETTINGS, DIMENSION, normalise
+from benchmarks.fasttext import CPP_SETTINGS, DIMENSION, normalise, write_for_cpp
 from benchmarks.harness import Row, isolated, sample, table
 from zoo.data.datasets import load_dataset
 
@@ -73,9 +73,7 @@ def _cpp(dataset: str, size: int) -> dict[str, Row]:
 
     with tempfile.TemporaryDirectory() as folder:
         data, whole = Path(folder, "train.txt"), Path(folder, "model.bin")
-        rows = zip(train.labels or [], train.texts, strict=True)
-        lines = (f"__label__{row[0]} {normalise(text)}\n" for row, text in rows)
-        data.write_text("".join(lines), "utf-8")
+        write_for_cpp(train, data)
         # Below 10 threads it can stop on a NaN.
         shared = {"input": str(data), "thread": 12, "verbose": 0}
         model = fasttext.train_supervised(

@@ -1,5 +1,6 @@
 """Opening any of the three artifacts. A `.tflite` never imports TensorFlow."""
 
+import functools
 import os
 import zipfile
 from collections.abc import Iterable, Mapping
@@ -10,11 +11,13 @@ import numpy as np
 from export.checksum import fails_checksum
 from zoo.errors import UserError
 from zoo.model_info import ModelInfo
+from zoo.parallel import THREADS, thread_map
 from zoo.predictor import Predictor
 from zoo.quiet import native_stderr_silenced
 
 Texts = Iterable[str] | Mapping[str, Iterable[str]]
 
+_FEWEST_TEXTS_A_WORKER = 64
 # The most padded bytes in one call of a SavedModel.
 _BATCH_BYTES = 1 << 18
 
@@ -32,36 +35,65 @@ def _columns(x: Texts, info: ModelInfo) -> list[list[bytes]]:
     ]
 
 
-class TFLiteRunner:
-    """A `.tflite` on the stock LiteRT interpreter. Use one for each thread."""
+class _Interpreter:
+    """One of LiteRT's, with its tensors found. Only one thread may use it."""
 
-    def __init__(self, path: str | os.PathLike[str], threads: int = 1) -> None:
+    def __init__(self, content: bytes, threads: int) -> None:
         from ai_edge_litert.interpreter import Interpreter
 
-        if fails_checksum(Path(path).read_bytes()):
-            raise ValueError("its checksum is wrong")
         with native_stderr_silenced():
-            self._interpreter = Interpreter(str(path), num_threads=threads)
-            self._interpreter.allocate_tensors()
-            json = self._interpreter.get_signature_runner("zoo_info")()["json"]
+            self._runs = Interpreter(model_content=content, num_threads=threads)
+            self._runs.allocate_tensors()
+            json = self._runs.get_signature_runner("zoo_info")()["json"]
         self.info = ModelInfo.from_json(json.tobytes())
         # Conversion may reorder inputs, so they are bound by name.
-        serving = self._interpreter.get_signature_runner("serving_default")
+        serving = self._runs.get_signature_runner("serving_default")
         inputs = serving.get_input_details()
         self._inputs = [inputs[name]["index"] for name in self.info.inputs]
         self._output = serving.get_output_details()["probabilities"]["index"]
 
+    def fill(self, results: np.ndarray, rows: Iterable[tuple[bytes, ...]]) -> None:
+        runs, size = self._runs, self.info.max_bytes
+        for row, texts in enumerate(rows):
+            for index, text in zip(self._inputs, texts, strict=True):
+                runs.set_tensor(index, np.frombuffer(text.ljust(size, b"\0"), "uint8"))
+            runs.invoke()
+            results[row] = runs.get_tensor(self._output)
+
+
+class TFLiteRunner:
+    """A `.tflite` on the stock LiteRT interpreter. Use one for each thread.
+
+    Args:
+        path: The file.
+        threads: For each text.
+        workers: The most interpreters that share out a long list of texts.
+    """
+
+    def __init__(
+        self, path: str | os.PathLike[str], threads: int = 1, workers: int = THREADS
+    ) -> None:
+        content = Path(path).read_bytes()
+        if fails_checksum(content):
+            raise ValueError("its checksum is wrong")
+        self._open = functools.partial(_Interpreter, content, threads)
+        self._interpreters, self._workers = [self._open()], workers
+        self.info = self._interpreters[0].info
+
     def predict(self, x: Texts) -> np.ndarray:
         """`[texts, labels]` probabilities."""
-        interpreter, size = self._interpreter, self.info.max_bytes
-        columns = _columns(x, self.info)
-        results = np.empty((len(columns[0]), len(self.info.labels)), "float32")
-        for row, texts in enumerate(zip(*columns, strict=True)):
-            for index, text in zip(self._inputs, texts, strict=True):
-                buffer = np.frombuffer(text.ljust(size, b"\0"), "uint8")
-                interpreter.set_tensor(index, buffer)
-            interpreter.invoke()
-            results[row] = interpreter.get_tensor(self._output)
+        rows = list(zip(*_columns(x, self.info), strict=True))
+        results = np.empty((len(rows), len(self.info.labels)), "float32")
+        count = min(len(rows) // _FEWEST_TEXTS_A_WORKER, self._workers)
+        if count <= 1:
+            self._interpreters[0].fill(results, rows)
+            return results
+        while len(self._interpreters) < count:
+            self._interpreters.append(self._open())
+        thread_map(
+            lambda n: self._interpreters[n].fill(results[n::count], rows[n::count]),
+            range(count),
+        )
         return results
 
 
@@ -79,7 +111,6 @@ class SavedModelRunner:
         """`[texts, labels]` probabilities."""
         import tensorflow as tf
 
-        from zoo.parallel import thread_map
         from zoo.text.token_ids import batches_by_length
 
         serve = self._loaded.signatures["serving_default"]

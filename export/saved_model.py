@@ -13,11 +13,8 @@ from zoo.atomic import atomic_path
 from zoo.errors import UserError
 from zoo.graphs import trace
 from zoo.models.classifier import TextClassifier
-from zoo.primitives import Tensor
+from zoo.primitives import Tensor, rounded_up
 from zoo.quiet import native_stderr_silenced
-
-# XLA compiles once for each shape, so widths are rounded up to a power of two.
-_NARROWEST = 16
 
 
 def _signatures(model: TextClassifier) -> dict:
@@ -38,9 +35,9 @@ def _signatures(model: TextClassifier) -> dict:
         outputs = {}
         for spec, tokens in zip(ids, map(model.vectorizer, texts), strict=True):
             width = tf.shape(tokens)[1]
-            widths = [_NARROWEST << power for power in range(24)]
-            wider = tf.gather(widths, tf.searchsorted(widths, [width])[0])
-            outputs[spec.name] = tf.pad(tokens, [[0, 0], [0, wider - width]])
+            outputs[spec.name] = tf.pad(
+                tokens, [[0, 0], [0, rounded_up(width) - width]]
+            )
         return outputs
 
     compiled = tf.function(

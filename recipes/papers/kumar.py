@@ -49,7 +49,7 @@ _BABI = {
     "learning_rate": 4e-3,
     "schedule": "linear",
 }
-_BY_SIZE = {
+_BY_SIZE: dict[str, dict] = {
     "babi": {
         "dropout": 0.4,
         "weight_decay": 0.2,

@@ -108,7 +108,7 @@ def _margin_and_rate(
 ) -> tuple[float, float]:
     """A margin spreads the weight over more features, as an SVM's does."""
     if data.multi_label:
-        return 4.0, 0.03
+        return 4.0, 0.05
     # Only calibration takes a softmax's margin out of the probabilities again.
     has_validation = chosen.get("validation_split") != 0 and data.examples >= 100
     is_calibrated = has_validation and chosen.get("calibrate", True)
@@ -120,7 +120,8 @@ def _margin_and_rate(
 def _defaults(data: DataProfile, chosen: Mapping[str, Any]) -> dict[str, Any]:
     is_small = data.words < 500_000
     idf_power = 0.5 if data.multi_label else float(data.is_long)
-    dimensions = min(max(data.classes, 8), 64 if data.classes <= 256 else 256)
+    is_wide = data.multi_label or data.classes > 256
+    dimensions = min(max(data.classes, 8), 256 if is_wide else 64)
     margin, rate = _margin_and_rate(data, chosen)
     return {
         # In a short text common words carry meaning, and words seldom repeat.
@@ -139,8 +140,9 @@ def _defaults(data: DataProfile, chosen: Mapping[str, Any]) -> dict[str, Any]:
         "epsilon": 5e-5,
         "batch_size": min(max(data.examples // 150, 8), 512),
         "epochs": 3 if chosen.get("validation_split") == 0 else 20,
-        "min_gain": 0.007,
-        "patience": 1,
+        # Rare tags are learned late, and move the loss little.
+        "min_gain": 0.002 if data.multi_label else 0.007,
+        "patience": 2 if data.multi_label else 1,
         "refit": True,
     }
 

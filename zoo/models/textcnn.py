@@ -17,6 +17,7 @@ from zoo.text.vectorizer import Vectorizer
 
 Variant = Literal["rand", "static", "non-static", "multichannel", "one-hot"]
 _PRETRAINED = ("static", "non-static", "multichannel")
+_POOLED_A_BATCH = 15_000_000
 
 
 @checked
@@ -91,7 +92,9 @@ def build_textcnn(
 
     encoder = keras.Model(inputs, features, name="textcnn")
     output = LinearOutput(len(labels), multi_label, max_norm=max_norm, name="logits")
-    return TextClassifier(vectorizer, encoder, output, labels)
+    # The more texts a batch has, the more of them share each word's responses.
+    positions = max(_POOLED_A_BATCH // sum(maps), 1 << 10)
+    return TextClassifier(vectorizer, encoder, output, labels, positions)
 
 
 def _defaults(data: DataProfile, chosen: Mapping[str, Any]) -> dict[str, Any]:

@@ -87,7 +87,8 @@ def commonest_words(
     corpus: Corpus, rules: Rules, max_words: int | None, min_count: int
 ) -> list[str]:
     """The words of `corpus` by falling count; ties go by their keys."""
-    keys, totals = np.zeros(0, "int64"), np.zeros(0)
+    keys: np.ndarray = np.zeros(0, "int64")
+    totals: np.ndarray = np.zeros(0)
     spelled: list[str] = []
     for words, counts in corpus.map_scans(_count_block, compile_rules(rules)):
         known = len(keys)

@@ -23,7 +23,7 @@ from zoo.training.course import Course
 from zoo.training.fitting import Fitter
 from zoo.training.preparation import Prepared, label_names, prepare, profile_of
 from zoo.training.replicas import is_chief, undistributed
-from zoo.training.settings import Settings, resolve_settings
+from zoo.training.settings import Settings, TrainingSettings, resolve_settings
 from zoo.training.splitting import split_examples
 from zoo.training.teaching import Teacher
 
@@ -92,6 +92,18 @@ def _calibrate(
     return probabilities
 
 
+def _divide(
+    examples: Examples, validation: Examples | None, training: TrainingSettings
+) -> tuple[Examples, Examples]:
+    """What is fitted, and what is held out."""
+    if validation is None:
+        share = training.validation_split
+        examples, validation = split_examples(examples, share, training.seed)
+    if training.learn_label_names:
+        examples += label_names(examples)
+    return examples, validation
+
+
 def fit_classifier(
     examples: Examples,
     architecture: str,
@@ -126,11 +138,7 @@ def fit_classifier(
         chosen = {"refit": False, **chosen}
     settings = resolve_settings(entry, profile_of(examples, entry), chosen)
     training = settings.training
-    if validation is None:
-        share = training.validation_split
-        examples, validation = split_examples(examples, share, training.seed)
-    if training.learn_label_names:
-        examples += label_names(examples)
+    examples, validation = _divide(examples, validation, training)
     prepared = prepare(examples, validation, entry, settings, teacher)
     model = prepared.model
     shared: dict[str, Any] = {"margin": training.margin}

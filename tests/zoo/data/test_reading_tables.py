@@ -264,7 +264,7 @@ def test_another_encoding(write, encoding):
         ("a.csv", 'text,label\nx,a\ny,b\nz,"a,b"\n', "--multi-label"),
         ("a.jsonl", '{"text": "a", "label": 1}\n\n{"text": \n', "line 3: not valid"),
         ("a.txt", "__label__a one\ntwo\n__label__b three\n", "line 2: .*no label"),
-        ("a.csv.gz", gzip.compress(b"text,label\n" * 99)[:-9], "gzip"),
+        ("a.csv.gz", gzip.compress(b"text,label\n" * 99, mtime=0)[:-9], "gzip"),
         ("a.xlsx", "text,label\n", "workbook"),
         ("a.parquet", "text,label\n", "Parquet"),
         ("a.tar.gz", "", "Unpack"),

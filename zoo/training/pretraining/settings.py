@@ -79,4 +79,6 @@ def split_settings(
     model = NewModel(**groups[0])
     if model.hidden_dim % model.num_heads:
         raise UserError(f"Choose a num_heads that divides {model.hidden_dim}.")
-    return model, Task(**groups[1]), TrainingSettings(**_TRAINING_DEFAULTS | groups[2])
+    # The number of masked tokens varies, so XLA cannot compile the heads.
+    training = TrainingSettings(**_TRAINING_DEFAULTS | groups[2], jit_compile=False)
+    return model, Task(**groups[1]), training
