@@ -47,15 +47,13 @@ class Case:
         return f"{self.model}-{self.dataset.replace('/', '-')}"
 
 
+_SINGLE_LABEL = ("banking77", "trec", "ag_news", "imdb", "20news", "waimai")
 CASES = [
-    *(
-        Case(name)
-        for name in ("banking77", "trec", "ag_news", "imdb", "20news", "waimai")
-    ),
+    *(Case(name) for name in _SINGLE_LABEL),
     Case("sms", metric="macro_f1"),
     Case("cooking", metric="precision_at_1"),
     Case("reuters", metric="micro_f1"),
-    *(Case(name, "auto") for name in ("banking77", "trec", "ag_news", "waimai")),
+    *(Case(name, "auto") for name in _SINGLE_LABEL),
     Case("sms", "auto", "macro_f1"),
     Case("trec", "textcnn", settings={"vectors": _VECTORS}),
     Case("20news4", "rcnn", "macro_f1"),

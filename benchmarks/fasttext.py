@@ -23,11 +23,10 @@ ONE_PASS = {
     "validation_split": 0,
     "weighting": "idf",
     "max_ngrams": None,
-    "buckets": 500_009,
 }
 STEPS = {
-    "ag_news": {"batch_size": 1024, "learning_rate": 0.15},
-    "imdb": {"batch_size": 128, "learning_rate": 0.1},
+    "ag_news": {"buckets": 100_003, "batch_size": 2048, "learning_rate": 0.2},
+    "imdb": {"buckets": 200_003, "batch_size": 256, "learning_rate": 0.15},
 }
 
 

@@ -6,7 +6,7 @@ from typing import Any, Literal
 import keras
 import tensorflow as tf
 
-from zoo.primitives import local_copy
+from zoo.primitives import gather, local_copy
 
 Rule = Literal["sgd", "adagrad", "adadelta", "adam"]
 
@@ -22,7 +22,7 @@ def _merge_repeated_rows(gradient: Any) -> Any:
     # Most tables are read at the output of `distinct`, which has no repeats.
     if not tf.executing_eagerly():
         source = gradient.indices
-        while source.op.type in ("Reshape", "Identity"):
+        while source.op.type in ("Reshape", "Identity", "ExpandDims", "Squeeze"):
             source = source.op.inputs[0]
         if source.op.type == "Unique" and source.value_index == 0:
             return gradient
@@ -96,14 +96,14 @@ class RowSparse(keras.optimizers.Optimizer):
         if isinstance(gradient, tf.IndexedSlices):
             gradient, rows = gradient.values, gradient.indices
         if self.decay_rate and len(variable.shape) > 1:
-            values = variable if rows is None else tf.gather(variable, rows)
+            values = variable if rows is None else gather(variable, rows)
             self._subtract(variable, rows, values * (rate * self.decay_rate))
 
         if not slots:
             self._subtract(variable, rows, gradient * rate)
         elif self.rule == "adagrad" and rows is not None:
             # Several times faster than the fused kernel on short rows.
-            squares = tf.gather(slots[0], rows) + gradient * gradient
+            squares = gather(slots[0], rows) + gradient * gradient
             slots[0].scatter_update(tf.IndexedSlices(squares, rows))
             steps = rate * gradient / (tf.sqrt(squares) + self.epsilon)
             self._subtract(variable, rows, steps)
@@ -132,7 +132,9 @@ class RowSparse(keras.optimizers.Optimizer):
         if rows is None:
             variable.assign_sub(values)
         else:
-            variable.scatter_sub(tf.IndexedSlices(values, rows))
+            # Faster than `scatter_sub`, and the same, since no row repeats.
+            moved = gather(variable, rows) - values
+            variable.scatter_update(tf.IndexedSlices(moved, rows))
 
     def _adam(
         self, variable: Any, slots: list, gradient: Any, rows: Any, rate: Any
@@ -154,8 +156,8 @@ class RowSparse(keras.optimizers.Optimizer):
             )
             return
         # TensorFlow has no fused kernel for sparse Adam.
-        means = beta_1 * tf.gather(mean, rows) + (1 - beta_1) * gradient
-        squares = beta_2 * tf.gather(square, rows) + (1 - beta_2) * gradient * gradient
+        means = beta_1 * gather(mean, rows) + (1 - beta_1) * gradient
+        squares = beta_2 * gather(square, rows) + (1 - beta_2) * gradient * gradient
         mean.scatter_update(tf.IndexedSlices(means, rows))
         square.scatter_update(tf.IndexedSlices(squares, rows))
         rate *= tf.sqrt(1 - beta_2**step) / (1 - beta_1**step)

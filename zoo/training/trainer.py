@@ -139,6 +139,8 @@ def fit_classifier(
     settings = resolve_settings(entry, profile_of(examples, entry), chosen)
     training = settings.training
     examples, validation = _divide(examples, validation, training)
+    if not validation:
+        training = dataclasses.replace(training, refit=False)
     prepared = prepare(examples, validation, entry, settings, teacher)
     model = prepared.model
     shared: dict[str, Any] = {"margin": training.margin}
@@ -168,7 +170,7 @@ def fit_classifier(
     course = Course(fitter, progress, deadline, save, verbose)
     interrupted = course.fit(prepared.data, own, callbacks)
     probabilities = _calibrate(prepared, scorer, training.calibrate)
-    if validation and training.refit and not (interrupted or deadline.has_passed()):
+    if training.refit and not (interrupted or deadline.has_passed()):
         interrupted = course.refit(prepared.everything)
     if interrupted:
         notify("Interrupted: keeping the best model so far.")
