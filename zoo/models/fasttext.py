@@ -103,18 +103,15 @@ def build_fasttext(
     return TextClassifier(vectorizer, encoder, output, labels, batch_positions=1 << 16)
 
 
-def _margin_and_rate(
-    data: DataProfile, chosen: Mapping[str, Any]
-) -> tuple[float, float]:
+def _margin(data: DataProfile, chosen: Mapping[str, Any]) -> float:
     """A margin spreads the weight over more features, as an SVM's does."""
     if data.multi_label:
-        return 4.0, 0.05
-    # Only calibration takes a softmax's margin out of the probabilities again.
+        return 4.0
+    # A temperature takes a softmax's margin out of the probabilities again, but not
+    # where like texts have unlike labels, as short ones do, or under class weights.
     has_validation = chosen.get("validation_split") != 0 and data.examples >= 100
     is_calibrated = has_validation and chosen.get("calibrate", True)
-    if not is_calibrated or chosen.get("loss") == "hierarchical":
-        return 0.0, 0.05
-    return (8.0, 0.05) if data.is_long else (6.0, 0.08)
+    return 8.0 * (data.is_long and is_calibrated and not chosen.get("class_weight"))
 
 
 def _defaults(data: DataProfile, chosen: Mapping[str, Any]) -> dict[str, Any]:
@@ -122,7 +119,6 @@ def _defaults(data: DataProfile, chosen: Mapping[str, Any]) -> dict[str, Any]:
     idf_power = 0.5 if data.multi_label else float(data.is_long)
     is_wide = data.multi_label or data.classes > 256
     dimensions = min(max(data.classes, 8), 256 if is_wide else 64)
-    margin, rate = _margin_and_rate(data, chosen)
     return {
         # In a short text common words carry meaning, and words seldom repeat.
         "weighting": "tfidf" if data.is_long else "idf",
@@ -133,10 +129,10 @@ def _defaults(data: DataProfile, chosen: Mapping[str, Any]) -> dict[str, Any]:
         "ngrams": 1 if data.multi_label else 2,
         "character_ngrams": (3, 5) if is_small else None,
         "min_ngram_count": 1 if is_small else 2,
-        "margin": margin,
+        "margin": _margin(data, chosen),
         "learn_label_names": data.multi_label,
         "optimizer": "adagrad",
-        "learning_rate": 0.2 if chosen.get("schedule") == "linear" else rate,
+        "learning_rate": 0.2 if chosen.get("schedule") == "linear" else 0.05,
         "epsilon": 5e-5,
         "batch_size": min(max(data.examples // 150, 8), 512),
         "epochs": 3 if chosen.get("validation_split") == 0 else 20,

@@ -139,8 +139,7 @@ def fit_classifier(
     settings = resolve_settings(entry, profile_of(examples, entry), chosen)
     training = settings.training
     examples, validation = _divide(examples, validation, training)
-    if not validation:
-        training = dataclasses.replace(training, refit=False)
+    training = dataclasses.replace(training, refit=training.refit and bool(validation))
     prepared = prepare(examples, validation, entry, settings, teacher)
     model = prepared.model
     shared: dict[str, Any] = {"margin": training.margin}
