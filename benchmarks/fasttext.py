@@ -4,6 +4,7 @@ import tempfile
 import time
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -77,23 +78,19 @@ def _ours(dataset: str, settings: dict) -> Row:
 def write_for_cpp(train: Examples, path: Path) -> None:
     """Normalise, and write the file that the C++ needs."""
     rows = zip(train.labels or [], train.texts, strict=True)
-    lines = (f"__label__{row[0]} {normalise(text)}\n" for row, text in rows)
+    lines = (f"__label__{' __label__'.join(r)} {normalise(t)}\n" for r, t in rows)
     path.write_text("".join(lines), "utf-8")
 
 
-def train_cpp(train: Examples, threads: int, **settings: float) -> object:
+def train_cpp(train: Examples, threads: int, **settings: Any) -> Any:
     """From raw text, through that file, for its five epochs."""
     import fasttext
 
     with tempfile.TemporaryDirectory() as folder:
         write_for_cpp(train, path := Path(folder, "train.txt"))
+        settings = {"dim": DIMENSION, "wordNgrams": 2, **settings}
         return fasttext.train_supervised(
-            str(path),
-            dim=DIMENSION,
-            wordNgrams=2,
-            thread=threads,
-            verbose=0,
-            **settings,
+            str(path), thread=threads, verbose=0, **settings
         )
 
 
@@ -110,7 +107,7 @@ def _cpp(dataset: str, threads: int) -> Row:
         return {"test accuracy": "stopped on NaN"}
 
     def predict(texts: Sequence[str]) -> list:
-        return model.predict([normalise(text) for text in texts])[0]  # type: ignore[attr-defined]
+        return model.predict([normalise(text) for text in texts])[0]
 
     given = [labels[0].removeprefix("__label__") for labels in predict(test.texts)]
     return _row(

@@ -9,6 +9,7 @@ from pathlib import Path
 from recipes.harness.recipe import Recipe
 from recipes.harness.records import RESULT, Record, read_record, write_record
 from zoo.cli.listing import recipe_scripts
+from zoo.console import notify
 from zoo.errors import UserError
 
 _INTRODUCTION = """\
@@ -17,7 +18,8 @@ _INTRODUCTION = """\
 `python -m recipes` writes this page from the files in `recipes/results/`; see
 [recipes.md](recipes.md). Scores are in %. Ours is the mean over seeds, ± their standard
 deviation. **{run} of {cells} cells have been run**; a recipe that has not is untested
-against its paper's score.
+against its paper's score. A setting beside a score replaced the recipe's own, to save
+time. Times are CPU seconds from examples to trained model, over all folds.
 
 In every recipe the tokeniser works by character, optimisers leave alone the embedding
 rows that a batch does not use, and a text is cut at about twice the length that 99.9%
@@ -41,14 +43,18 @@ def record_runs(runs: Sequence[Path], results: Path) -> None:
             )
         found += [(path, read_record(path)) for path in paths]
     for path, result in found:
-        if result["quick"] or result["changes"]:
+        if result["quick"]:
             raise UserError(
-                f"{path} is of a quick run or of changed settings, so it is not the "
-                "recipe's result. Name only the other runs' folders."
+                f"{path} is of a quick run, so it is not the recipe's result. Name "
+                "only the other runs' folders."
             )
-    for _, result in found:
+    for path, result in found:
         name = f"{result['variant']}-seed{result['seed']}.json"
-        write_record(results / result["recipe"] / name, result)
+        earlier = read_record(target := results / result["recipe"] / name)
+        if result["changes"] and earlier and not earlier["changes"]:
+            notify(f"Keeping {target}: unlike {path}, it has the recipe's settings.")
+        else:
+            write_record(target, result)
 
 
 def _mean(runs: Sequence[Record], metric: str) -> float:
@@ -71,17 +77,15 @@ def _conditions(run: Record) -> str:
     )
 
 
-def _details(recipe: Recipe, runs: Sequence[Record]) -> Iterator[str]:
-    """How each run of one cell came about."""
-    for run in runs:
-        scores = (f"{name} {100 * run['scores'][name]:.1f}" for name in recipe.metrics)
-        yield (
-            f"- `{run['command']}`: {', '.join(scores)}"
-            f"{' on partial data' * run['partial']}, in {run['seconds']:,.0f} s "
-            f"({run['cpu_seconds']:,.0f} s of CPU). {_conditions(run)}"
-        )
-        for label, point in run.get("points", {}).items():
-            yield f"  - {label}: {100 * point['scores'][recipe.metrics[0]]:.2f}"
+def _details(recipe: Recipe, run: Record) -> Iterator[str]:
+    """How a run came about."""
+    scores = (f"{name} {100 * run['scores'][name]:.1f}" for name in recipe.metrics)
+    yield (
+        f"- `{run['command']}`: {', '.join(scores)}"
+        f"{' on partial data' * run['partial']}, {run['cpu_seconds']:,.0f} s"
+    )
+    for label, point in run.get("points", {}).items():
+        yield f"  - {label}: {100 * point['scores'][recipe.metrics[0]]:.2f}"
 
 
 def _cells(recipe: Recipe, published: float | None, runs: list[Record]) -> list[str]:
@@ -95,19 +99,26 @@ def _cells(recipe: Recipe, published: float | None, runs: list[Record]) -> list[
     ours = _ours(whole, metric)
     if len(whole) < len(recipe.seeds):
         ours += f" ({len(whole)} of {len(recipe.seeds)} seeds)"
+    changes = {f"`{k}={v}`" for run in whole for k, v in run.get("changes", {}).items()}
+    if changes:
+        ours += f" with {', '.join(sorted(changes))}"
     gap = "" if published is None else f"{_mean(whole, metric) - published:+.1f}"
     return [paper, ours, gap]
 
 
 def _mean_cells(recipe: Recipe, runs: dict[str, list[Record]]) -> list[str]:
-    """The same for the mean of the variants, which needs every one on whole data."""
+    """The same for the mean of the variants. It compares only if it is of them all."""
     metric = recipe.metrics[0]
     figures = [v.published for v in recipe.variants.values() if v.published is not None]
     published = round(statistics.fmean(figures), 1) if figures else None
     whole = [[run for run in each if not run["partial"]] for each in runs.values()]
-    if not all(whole):
-        return _cells(recipe, published, [])
-    mean = statistics.fmean(_mean(each, metric) for each in whole) / 100
+    means = [_mean(each, metric) for each in whole if each]
+    if len(means) < len(whole):
+        paper, ours, gap = _cells(recipe, published, [])
+        if len(means) > len(whole) / 2:
+            ours = f"{statistics.fmean(means):.1f} on {len(means)} of {len(whole)}"
+        return [paper, ours, gap]
+    mean = statistics.fmean(means) / 100
     return _cells(recipe, published, [{"scores": {metric: mean}, "partial": False}])
 
 
@@ -118,18 +129,19 @@ def _section(
     yield from (f"## {paper.title}", "", paper.source, "")
     yield "| recipe | variant | metric | published | ours | difference |"
     yield "|-|-|-|-:|-:|-:|"
-    details: list[str] = []
+    details: dict[str, list[str]] = defaultdict(list)
     for name, recipe in recipes.items():
         rows = {}
         for variant, runs in results[name].items():
             rows[variant] = _cells(recipe, recipe.variants[variant].published, runs)
-            details += _details(recipe, runs)
+            for run in runs:
+                details[_conditions(run)] += _details(recipe, run)
         if recipe.averaged:
             rows["mean"] = _mean_cells(recipe, results[name])
         for variant, cells in rows.items():
             yield f"| {' | '.join([f'`{name}`', variant, recipe.metrics[0], *cells])} |"
-    if details:
-        yield from ("", "Runs, timed from examples to trained model:", "", *details)
+    for conditions, lines in details.items():
+        yield from ("", f"Runs on {conditions}", "", *lines)
     yield from ("", "Departures from the paper:", "")
     yield from (*(f"- {departure}" for departure in paper.departures), "")
 
@@ -144,7 +156,7 @@ def render_page(folder: Path) -> str:
     for path in sorted(folder.rglob("*.json")):
         run = read_record(path)
         runs = results.get(run["recipe"], {}).get(run["variant"])
-        if runs is None or run["quick"] or run["changes"]:
+        if runs is None or run["quick"]:
             raise UserError(
                 f"{path} is not the result of a recipe as it stands. Delete it."
             )

@@ -4,11 +4,14 @@ import contextlib
 import shutil
 
 import keras
+import numpy as np
 import pytest
 
 import export
 import zoo
 from export.parity import ParityError
+from export.runners import TFLiteRunner
+from tests import samples
 
 
 def contents(folder):
@@ -79,3 +82,9 @@ def test_other_keras_models_are_refused(tmp_path, writer):
     with pytest.raises(zoo.UserError, match="zoo.train"):
         getattr(export, writer)(model, tmp_path / "out")
     assert contents(tmp_path) == {}
+
+
+def test_workers_share_out_a_long_list_in_order(shelf):
+    path, texts = shelf.tflite("textcnn"), samples.topics(301)[0]
+    alone, shared = (TFLiteRunner(path, workers=n).predict(texts) for n in (1, 3))
+    assert np.array_equal(shared, alone)

@@ -67,7 +67,7 @@ def test_seeds_are_averaged_and_the_rest_is_not_run(finish, page):
     assert row(text, "textcnn_trec", "non-static") == ["93.6", "92.0 ± 1.0", "-1.6"]
     assert row(text, "textcnn_trec", "rand")[1] == "90.0 (1 of 3 seeds)"
     assert row(text, "textcnn_trec", "static") == ["92.8", "not run", ""]
-    assert "`run textcnn_trec`" in text and "12 s" in text and "Abacus" in text
+    assert "`run textcnn_trec`" in text and "20 s" in text and "Abacus" in text
 
 
 def test_partial_data_is_neither_compared_nor_averaged_in(finish, page):
@@ -81,15 +81,23 @@ def test_partial_data_is_neither_compared_nor_averaged_in(finish, page):
 def test_the_mean_of_babi_needs_all_twenty_tasks(finish, page):
     for task in range(1, 20):
         finish("dmn_babi", f"qa{task}", 1.0)
-    assert row(page(), "dmn_babi", "mean") == ["93.6", "not run", ""]
+    assert row(page(), "dmn_babi", "mean") == ["93.6", "100.0 on 19 of 20", ""]
     finish("dmn_babi", "qa20", 0.0)
     assert row(page(), "dmn_babi", "mean") == ["93.6", "95.0", "+1.4"]
 
 
-@pytest.mark.parametrize("fields", [{"quick": True}, {"changes": {"epochs": 1}}])
-def test_quick_and_altered_runs_are_refused(finish, page, tmp_path, fields):
+def test_changed_settings_are_shown_and_never_replace_the_recipes_own(finish, page):
+    finish("textcnn_mr", "rand", 0.7, changes={"epochs": 1})
+    assert row(page(), "textcnn_mr", "rand")[1] == "70.0 with `epochs=1`"
+    finish("textcnn_mr", "rand", 0.8)
+    assert row(page(), "textcnn_mr", "rand")[1] == "80.0"
+    finish("textcnn_mr", "rand", 0.9, changes={"epochs": 1})
+    assert row(page(), "textcnn_mr", "rand")[1] == "80.0"
+
+
+def test_quick_runs_are_refused(finish, page, tmp_path):
     finish("textcnn_cr", "rand", 0.8)
-    finish("textcnn_mr", "rand", 0.8, **fields)
+    finish("textcnn_mr", "rand", 0.8, quick=True)
     with pytest.raises(UserError, match="textcnn_mr"):
         page()
     assert not (tmp_path / "results").exists()

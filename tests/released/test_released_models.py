@@ -11,7 +11,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import export
-from zoo.model_info import FORMAT_VERSION
+from zoo.model_info import KERAS_FORMAT_VERSION
 from zoo.models.registry import ARCHITECTURES
 
 HERE = Path(__file__).parent
@@ -57,6 +57,7 @@ def test_holds_no_path_of_the_machine_that_made_it(path):
 
 
 def test_each_architecture_has_a_file_unless_it_is_newer_than_the_format():
-    released = FORMATS[HERE / f"format-{FORMAT_VERSION}"]
-    with_files = {file["info"]["architecture"] for file in released["files"].values()}
+    released = FORMATS[HERE / f"format-{KERAS_FORMAT_VERSION}"]
+    files = (file for each in FORMATS.values() for file in each["files"].values())
+    with_files = {file["info"]["architecture"] for file in files}
     assert set(released["architectures"]) <= with_files <= set(ARCHITECTURES)

@@ -74,15 +74,18 @@ def train(
     options = ReadOptions(
         columns, text_pair, label, multi_label, label_separator, encoding
     )
-    examples = read_examples(data, options)
-    known = list(count_labels(examples))
-    validation, test = (
-        None if source is None else read_examples(source, options, known_labels=known)
-        for source in (validation, test)
-    )
     folder, request = None if out is None else Path(out), None
     fitting: dict[str, Any] = {"callbacks": callbacks, "verbose": verbose}
+    # First, since a cluster must be set up before TensorFlow runs anything.
     with distributed(mirror):
+        examples = read_examples(data, options)
+        known = list(count_labels(examples))
+        validation, test = (
+            None
+            if source is None
+            else read_examples(source, options, known_labels=known)
+            for source in (validation, test)
+        )
         if folder:
             # More time is a reason to resume, and not another run.
             asked = {"model": model, **settings, "time_limit": None}

@@ -18,6 +18,7 @@ from zoo.evaluation.report import write_report
 from zoo.evaluation.review import Review
 from zoo.predictor import predict_examples
 from zoo.training.checkpoints import Checkpoint
+from zoo.training.exhaustion import exhaustion_explained
 from zoo.training.replicas import is_chief
 from zoo.training.tensorboard_logs import SUMMARY, set_logs_aside, write_summary
 from zoo.training.trainer import Run
@@ -100,6 +101,7 @@ def _assess(run: Run, test: Examples | None) -> tuple[dict[str, Any], Review | N
     return metrics, review
 
 
+@exhaustion_explained()
 def write_run(
     run: Run, out: Path, test: Examples | None = None, request: str | None = None
 ) -> dict[str, Any]:

@@ -20,6 +20,7 @@ from zoo.models.registry import find_architecture
 from zoo.training.callbacks import Deadline, Validation
 from zoo.training.checkpoints import Checkpoint, Progress
 from zoo.training.course import Course
+from zoo.training.exhaustion import exhaustion_explained
 from zoo.training.fitting import Fitter
 from zoo.training.preparation import Prepared, label_names, prepare, profile_of
 from zoo.training.replicas import is_chief, undistributed
@@ -104,6 +105,7 @@ def _divide(
     return examples, validation
 
 
+@exhaustion_explained()
 def fit_classifier(
     examples: Examples,
     architecture: str,

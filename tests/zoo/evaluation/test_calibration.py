@@ -1,12 +1,14 @@
 """Temperature, thresholds and the score below which a model abstains."""
 
+import functools
+
 import numpy as np
 import pytest
-from numpy.testing import assert_allclose
 from scipy.special import expit, softmax
 from sklearn.metrics import f1_score
 
 from zoo.evaluation.calibration import fit_min_score, fit_scaling, fit_thresholds
+from zoo.layers.calibration import Calibration
 
 
 @pytest.mark.parametrize("multi_label", [False, True])
@@ -20,8 +22,22 @@ def test_scaling_undoes_overconfidence_and_class_weights(multi_label, weights):
         truth = generator.multinomial(1, softmax(honest, axis=1)).astype(bool)
     logits = (3 * (honest + np.log(weights))).astype("float32")
     scaling = fit_scaling(logits, truth, multi_label, np.array(weights))
-    assert scaling.scale == pytest.approx(1 / 3, rel=0.1)
-    assert_allclose(scaling.shift, -np.log(weights), atol=0.25)
+    squash = expit if multi_label else functools.partial(softmax, axis=1)
+    assert np.abs(squash(scaling.apply(logits)) - squash(honest)).mean() < 0.015
+
+
+def test_a_curve_is_found_and_the_layer_applies_it():
+    generator = np.random.default_rng(0)
+    logits = generator.normal(-3, 3, (6000, 8)).astype("float32")
+    bent = logits - 0.7 * np.logaddexp(0, logits + 1)
+    honest = expit(1.5 * (bent - 0.3 * bent.max(axis=1, keepdims=True)) + 1)
+    truth = generator.random(honest.shape) < honest
+    scaling = fit_scaling(logits, truth, True, np.ones(8))
+    layer = Calibration(8, True, 2, [], [])
+    layer.set_weights(
+        [np.array(scaling.scale), scaling.shift, np.array(0), scaling.curve]
+    )
+    assert np.abs(expit(layer.scaled(logits)) - honest).mean() < 0.005
 
 
 def test_a_few_right_answers_do_not_lead_to_certainty():

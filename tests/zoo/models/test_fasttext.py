@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import tensorflow as tf
 from numpy.testing import assert_allclose
-from scipy.special import log_expit
+from scipy.special import log_expit, log_softmax
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 import zoo
@@ -175,3 +175,16 @@ def test_impossible_combinations_are_refused():
         build(loss="hierarchical", multi_label=True)
     with pytest.raises(zoo.UserError, match="corpus"):
         build(weighting="tfidf")
+
+
+@pytest.mark.parametrize("multi_label", [False, True])
+def test_a_margin(multi_label):
+    model = build(labels=list("abc"), multi_label=multi_label)
+    features = np.random.default_rng(0).normal(0, 3, (3, 5)).astype("float32")
+    logits, truth = np.asarray(model.output_layer(features)), np.eye(3, dtype="float32")
+    if multi_label:
+        expected = (np.maximum(2 - (2 * truth - 1) * logits, 0) ** 2).sum(axis=1) / 4
+    else:
+        expected = -log_softmax(logits - 2 * truth, axis=1).diagonal()
+    targets = {"labels": truth if multi_label else np.arange(3), "margin": 2.0}
+    assert_allclose(model.output_layer.loss(features, targets), expected, 1e-5, 1e-6)

@@ -146,11 +146,12 @@ def test_kill_9_and_resume_from_the_command_line(command, tmp_path):
     assert len(history(out)["loss"]) == 40
 
 
-def test_a_full_disk_leaves_the_earlier_run_whole(tmp_path):
+@pytest.mark.parametrize("room", [10, 20_000], ids=["no log", "no checkpoint"])
+def test_a_full_disk_leaves_the_earlier_run_whole(tmp_path, capsys, room):
     expected = zoo.train(DATA, out=tmp_path, **FASTTEXT).predict(PROBES)
     metrics = (tmp_path / "metrics.json").read_bytes()
     limits = resource.getrlimit(resource.RLIMIT_FSIZE)
-    resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, limits[1]))
+    resource.setrlimit(resource.RLIMIT_FSIZE, (room, limits[1]))
     try:
         with pytest.raises(zoo.UserError, match="disk full"):
             zoo.train(DATA, out=tmp_path, overwrite=True, seed=1, **FASTTEXT)

@@ -174,6 +174,38 @@ def test_99_to_1_is_learned_and_calibrated(class_weight):
     assert model.predict(["", "zzqx vvkj"]).max() < 0.7
 
 
+@pytest.mark.parametrize("architecture", ARCHITECTURES)
+def test_every_architecture_stays_calibrated_under_99_to_1_weights(shelf, architecture):
+    settings = {"epochs": 3, "batch_size": 200, "validation_split": 0.3}
+    data, (texts, _) = skewed(6000, 0), skewed(2000, 1)
+    model = shelf.train(architecture, data, class_weight="balanced", **settings)
+    rare = model.predict(texts)[:, model.labels.index("rare")]
+    marks = np.array([text.split()[0] for text in texts])
+    assert rare.mean() == pytest.approx(0.01, abs=0.005)
+    assert rare[marks == "alarm"].mean() > 0.4
+
+
+def test_ambiguous_texts_get_their_true_odds():
+    odds, generator = {"aa": 0.15, "bb": 0.3, "cc": 0.5, "dd": 0.8}, random.Random(0)
+    marks = generator.choices(list(odds), k=8000)
+    texts = [
+        " ".join([m, *generator.choices(samples.FILLERS[:30], k=5)]) for m in marks
+    ]
+    labels = ["yes" if generator.random() < odds[mark] else "no" for mark in marks]
+    scores = zoo.train((texts, labels), verbose=False).predict(texts)[:, 1]
+    means = [scores[np.array(marks) == mark].mean() for mark in odds]
+    assert_allclose(means, list(odds.values()), atol=0.05)
+
+
+def test_a_tag_is_found_by_its_name_without_being_shown_it():
+    texts = [f"{word} ban" for word in samples.FILLERS[:40]]
+    tags = [["home-made"] if row % 2 else ["tin_opener"] for row in range(40)]
+    model = zoo.train(
+        (texts, tags), multi_label=True, validation_split=0, verbose=False
+    )
+    assert model.predict(["home made", "tin opener"]).argmax(axis=1).tolist() == [0, 1]
+
+
 def test_class_weights_scale_the_loss(shelf):
     def first_loss(class_weight):
         seen = Snapshots()

@@ -1,13 +1,14 @@
-"""How these files were made, once, with commit 9a4aff9. Never make them again.
+"""Writes a format's files, once, with the commit that releases it.
 
-    git archive --prefix=release/ 9a4aff9 | tar -x
-    PYTHONPATH=release python tests/released/format-1/make.py
+    python tests/released/make.py format-N [MODEL]...
 
-The training texts are the generated ones of that commit's `tests/samples.py`.
+`format-1` has every model, and is from commit 9a4aff9. A later folder has those whose
+files changed. The training texts are the generated ones of `tests/samples.py`.
 """
 
 import json
 import os
+import sys
 import tempfile
 import zipfile
 from pathlib import Path
@@ -19,7 +20,7 @@ import zoo
 from tests import samples, tiny_bert
 from zoo.models.registry import ARCHITECTURES
 
-HERE = Path(__file__).resolve().parent
+HERE = Path(__file__).resolve().parent / sys.argv[1]
 TEXTS = [*samples.HARD_TEXTS[:-1], "pizzas towers", "Soup. Ber bet tennis! Kin mun."]
 FITTING = {"optimizer": "adam", "learning_rate": 0.02, "epochs": 4, "batch_size": 16}
 
@@ -69,11 +70,13 @@ def deflate(source: str, destination: Path) -> None:
             small.writestr(name, plain.read(name))
 
 
+HERE.mkdir()  # Fails if they were made before.
 with tempfile.TemporaryDirectory() as scratch:
     os.chdir(scratch)
     tiny_bert._HIDDEN, tiny_bert._INNER, tiny_bert._POSITIONS = 8, 16, 32
     tiny_bert.write_tiny_preset(Path("preset"))
-    for name, (data, settings) in MODELS.items():
+    for name in sys.argv[2:] or MODELS:
+        data, settings = MODELS[name]
         settings = FITTING | {"refit": False, "verbose": False} | settings
         model = zoo.train(data, name.partition("-")[0], **settings)
         model.save("model.keras")

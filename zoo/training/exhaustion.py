@@ -1,0 +1,24 @@
+"""A message in place of TensorFlow's error, when memory or the disk runs out."""
+
+import contextlib
+from collections.abc import Iterator
+
+import tensorflow as tf
+
+from zoo.errors import UserError
+
+
+@contextlib.contextmanager
+def exhaustion_explained() -> Iterator[None]:
+    """TensorFlow has one error for both, whether from a log or from a tensor."""
+    try:
+        yield
+    except tf.errors.ResourceExhaustedError as error:
+        if "OOM" in error.message:
+            raise UserError(
+                "Training ran out of memory. Lower batch_size or max_bytes."
+            ) from error
+        raise UserError(
+            "Could not write TensorBoard's logs. Is the disk full? Any earlier model "
+            "is as it was. Free some space, or write elsewhere."
+        ) from error
