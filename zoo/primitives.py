@@ -86,16 +86,19 @@ def distinct(ids: Tensor) -> tuple[Tensor, Tensor]:
     return tuple(tf.unique(ids))
 
 
-def occurrences(keys: Tensor) -> Tensor:
-    """How often each element's value occurs in a vector, as floats."""
+def occurrences(groups: Tensor, values: Tensor) -> Tensor:
+    """How often each element's value occurs in its group, as floats."""
     if shapes_are_static():
-        count, order = ops.shape(keys)[0], ops.argsort(keys)
-        ordered = gather(keys, order)
-        changes = ops.cast(ops.not_equal(ordered, ops.roll(ordered, 1, 0)), "int32")
+        # Two stable sorts, since JAX has no int64 to pack a pair into.
+        count, order = ops.shape(values)[0], ops.argsort(values)
+        order = gather(order, ops.argsort(gather(groups, order)))
+        pairs = gather(ops.stack([groups, values], axis=1), order)
+        changes = ops.cast(ops.any(pairs != ops.roll(pairs, 1, 0), axis=1), "int32")
         index = ops.segment_sum(ops.cumsum(changes) - changes[0], order, count)
     else:
-        values, index = tf.unique(keys)
-        count = tf.size(values)
+        keys = tf.cast(groups, "int64") * 2**31 + tf.cast(values, "int64")
+        distinct_keys, index = tf.unique(keys)
+        count = tf.size(distinct_keys)
     return gather(ops.segment_sum(ops.ones_like(index, "float32"), index, count), index)
 
 

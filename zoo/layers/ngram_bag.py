@@ -235,8 +235,7 @@ class NgramBag(ConfigurableLayer):
         weights = gather(self.idf, rows) if self._has_idf else ops.ones_like(known)
         squares = weights * weights
         if self.weighting == "tfidf":
-            keys = ops.cast(texts.ids, "int64") * 2**31 + ops.cast(rows, "int64")
-            count = (occurrences(keys) - 1) * known + 1
+            count = (occurrences(texts.ids, rows) - 1) * known + 1
             # Each of a feature's occurrences carries an equal share of its weight.
             weights *= (1 + ops.log(count)) / count
             squares = weights * weights * count

@@ -10,14 +10,16 @@ from zoo.errors import UserError
 
 @contextlib.contextmanager
 def exhaustion_explained() -> Iterator[None]:
-    """TensorFlow has one error for both, whether from a log or from a tensor."""
+    """TensorFlow gives both as one kind of error, so its message decides."""
     try:
         yield
-    except tf.errors.ResourceExhaustedError as error:
+    except (tf.errors.ResourceExhaustedError, tf.errors.OutOfRangeError) as error:
         if "OOM" in error.message:
             raise UserError(
                 "Training ran out of memory. Lower batch_size or max_bytes."
             ) from error
+        if "events" not in error.message:
+            raise
         raise UserError(
             "Could not write TensorBoard's logs. Is the disk full? Any earlier model "
             "is as it was. Free some space, or write elsewhere."

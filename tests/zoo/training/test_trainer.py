@@ -148,10 +148,10 @@ def test_defaults_learn_from_two_examples():
 
 
 def skewed(count, seed):
-    """One text in a hundred is rare. "maybe" marks as many common texts as rare."""
+    """One text in a hundred is rare. "soup" marks as many common texts as rare."""
     generator = random.Random(seed)
-    kinds = [("alarm", "rare"), ("maybe", "rare"), ("maybe", "common")]
-    rows = (kinds + [("calm", "common")] * 197) * (count // 200)
+    kinds = [("pizza", "rare"), ("soup", "rare"), ("soup", "common")]
+    rows = (kinds + [("goal", "common")] * 197) * (count // 200)
     words = samples.FILLERS[:12]
     texts = [" ".join([word, *generator.choices(words, k=5)]) for word, _ in rows]
     return texts, [label for _, label in rows]
@@ -169,8 +169,8 @@ def test_99_to_1_is_learned_and_calibrated(class_weight):
     rare = model.predict(texts)[:, model.labels.index("rare")]
     marks = np.array([text.split()[0] for text in texts])
     assert rare.mean() == pytest.approx(0.01, abs=0.003)
-    assert np.mean(rare[marks == "alarm"] > 0.5) > 0.9
-    assert rare[marks == "maybe"].mean() == pytest.approx(0.5, abs=0.2)
+    assert np.mean(rare[marks == "pizza"] > 0.5) > 0.9
+    assert rare[marks == "soup"].mean() == pytest.approx(0.5, abs=0.2)
     assert model.predict(["", "zzqx vvkj"]).max() < 0.7
 
 
@@ -182,7 +182,7 @@ def test_every_architecture_stays_calibrated_under_99_to_1_weights(shelf, archit
     rare = model.predict(texts)[:, model.labels.index("rare")]
     marks = np.array([text.split()[0] for text in texts])
     assert rare.mean() == pytest.approx(0.01, abs=0.005)
-    assert rare[marks == "alarm"].mean() > 0.4
+    assert rare[marks == "pizza"].mean() > 0.4
 
 
 def test_ambiguous_texts_get_their_true_odds():
