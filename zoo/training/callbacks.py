@@ -70,6 +70,8 @@ class BestEpoch(keras.callbacks.Callback):
                 progress.best_epoch = progress.epochs
             elif progress.epochs - progress.best_epoch >= settings.patience:
                 self.model.stop_training = True
+            if settings.monitor == "accuracy" and scores[progress.best_epoch - 1] == 1:
+                self.model.stop_training = True  # No later epoch could be kept.
         progress.has_stopped = self.model.stop_training
 
 

@@ -76,6 +76,14 @@ def test_stops_early_and_restores_the_best_weights(shelf):
     assert_array_equal(weights_of(model), seen.weights[seen.best])
 
 
+def test_stops_at_an_accuracy_that_cannot_be_beaten(shelf):
+    seen = Snapshots()
+    settings = {"epochs": 40, "patience": 40, "monitor": "accuracy", "refit": False}
+    shelf.train("fasttext", samples.topics(400), callbacks=[seen], **settings)
+    *earlier, last = (logs["val_accuracy"] for logs in seen.logs)
+    assert max(earlier, default=0) < last == 1
+
+
 def test_a_refit_equals_training_on_everything_for_the_best_epochs(shelf):
     held = samples.topics(30, seed=1)
     everything = (TEXTS + held[0], LABELS + held[1])
