@@ -16,7 +16,7 @@ from zoo.data.examples import Examples
 from zoo.evaluation.metrics import measure
 from zoo.model_info import ModelInfo
 from zoo.predictor import predict_examples
-from zoo.training.checkpoints import fingerprint
+from zoo.training.request import fingerprint
 from zoo.training.run_folder import write_run
 from zoo.training.trainer import fit_classifier
 

@@ -34,7 +34,8 @@ class Examples:
         """The texts, then the pairs if there are any."""
         return [self.texts] if self.pairs is None else [self.texts, self.pairs]
 
-    def _columns(self) -> dict[str, Sequence]:
+    def columns(self) -> dict[str, Sequence]:
+        """Those that are there, by name."""
         names = ("texts", "labels", "pairs", "supporting_facts")
         return {n: column for n in names if (column := getattr(self, n)) is not None}
 
@@ -47,13 +48,13 @@ class Examples:
             if isinstance(column, StoredTexts)
             # A memoryview gives plain ints, without making a list of them all.
             else [column[row] for row in indices.data]
-            for name, column in self._columns().items()
+            for name, column in self.columns().items()
         }
         return dataclasses.replace(self, **columns)
 
     def __add__(self, other: "Examples") -> "Examples":
         columns: dict = {
             name: column + getattr(other, name)
-            for name, column in self._columns().items()
+            for name, column in self.columns().items()
         }
         return dataclasses.replace(self, **columns)

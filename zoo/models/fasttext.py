@@ -109,8 +109,9 @@ def _margin(data: DataProfile, chosen: Mapping[str, Any]) -> float:
         return 4.0
     # A temperature takes a softmax's margin out of the probabilities again, but not
     # where like texts have unlike labels, as short ones do, or under class weights.
-    has_validation = chosen.get("validation_split") != 0 and data.examples >= 100
-    is_calibrated = has_validation and chosen.get("calibrate", True)
+    spare = data.examples - 2 * data.classes  # A label's first two are never held out.
+    held_out = spare * chosen.get("validation_split", 0.1)
+    is_calibrated = held_out >= 10 and chosen.get("calibrate", True)
     return 8.0 * (data.is_long and is_calibrated and not chosen.get("class_weight"))
 
 

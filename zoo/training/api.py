@@ -11,11 +11,14 @@ from zoo.console import notify
 from zoo.data.reading import ReadOptions, read_examples
 from zoo.errors import UserError
 from zoo.models.classifier import TextClassifier
-from zoo.training.checkpoints import fingerprint
+from zoo.models.registry import find_architecture
+from zoo.training.callbacks import history_of
 from zoo.training.preparation import count_labels
 from zoo.training.replicas import distributed, is_chief, undistributed
-from zoo.training.run_folder import claim_folder, has_finished, write_run
+from zoo.training.request import Request, fingerprint
+from zoo.training.run_folder import claim_folder, finished_history, write_run
 from zoo.training.search import FootprintOf, Search, estimate_footprint
+from zoo.training.settings import check_settings
 from zoo.training.teaching import Teacher
 from zoo.training.trainer import fit_classifier
 
@@ -70,6 +73,9 @@ def train(
         raise UserError("Scores on `test` are written to a folder: give `out` too.")
     if resume and out is None:
         raise UserError("A run resumes from its folder: give `out` too.")
+    searches = model == "auto" and teacher is None
+    if not searches:
+        settings = check_settings(find_architecture(model), settings)
     columns = [text] if isinstance(text, str) else text
     options = ReadOptions(
         columns, text_pair, label, multi_label, label_separator, encoding
@@ -87,16 +93,19 @@ def train(
             for source in (validation, test)
         )
         if folder:
-            # More time is a reason to resume, and not another run.
-            asked = {"model": model, **settings, "time_limit": None}
-            asked["teacher"] = teacher and teacher.summary()
-            request = fingerprint(asked, examples, validation)
-            if resume and has_finished(folder, request):
+            asked = {"model": model, **settings}
+            asked["teacher"] = teacher and teacher.summary(examples)
+            time_limit = asked.pop("time_limit", None)
+            digest = fingerprint(asked, examples, validation, test)
+            request = Request(digest, time_limit)
+            if resume and (history := finished_history(folder, request)):
                 notify(f"The run in {folder} has finished already.")
-                return undistributed(keras.models.load_model(folder / "model.keras"))
-            fitting["checkpoint"] = claim_folder(folder, request, overwrite, resume)
+                kept = undistributed(keras.models.load_model(folder / "model.keras"))
+                kept.history = history_of(history)
+                return kept
+            fitting["checkpoint"] = claim_folder(folder, digest, overwrite, resume)
             fitting["log_dir"] = folder / "logs"
-        if model == "auto" and teacher is None:
+        if searches:
             run = Search(examples, settings, validation, footprint, fitting).run()
         else:
             fitting |= {"validation": validation, "teacher": teacher}

@@ -18,6 +18,13 @@ from zoo.training.replicas import from_chief
 Logs = dict[str, Any] | None
 
 
+def history_of(values: dict[str, list[float]]) -> keras.callbacks.History:
+    """What Keras leaves in `model.history`, from each logged value by epoch."""
+    history = keras.callbacks.History()
+    history.history, history.epoch = values, list(range(len(values["loss"])))
+    return history
+
+
 class Validation(keras.callbacks.Callback):
     """Adds `val_loss` and `val_accuracy` to the logs of later callbacks.
 
@@ -47,7 +54,7 @@ class Validation(keras.callbacks.Callback):
 
 
 class BestEpoch(keras.callbacks.Callback):
-    """Keeps `progress` up to date, and stops after `patience` epochs with no gain."""
+    """Keeps `progress`, stops after `patience` epochs with no gain, and goes back."""
 
     def __init__(self, progress: Progress, fitter: Fitter) -> None:
         super().__init__()
@@ -72,7 +79,10 @@ class BestEpoch(keras.callbacks.Callback):
                 self.model.stop_training = True
             if settings.monitor == "accuracy" and scores[progress.best_epoch - 1] == 1:
                 self.model.stop_training = True  # No later epoch could be kept.
-        progress.has_stopped = self.model.stop_training
+
+    def on_train_end(self, logs: Logs = None) -> None:
+        if self.progress.best_weights:
+            self.fitter.restore(self.progress.best_weights)
 
 
 class Deadline(keras.callbacks.Callback):

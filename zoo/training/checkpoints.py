@@ -1,10 +1,7 @@
 """What a run keeps after each epoch, so that it can go on after being killed."""
 
 import dataclasses
-import hashlib
 import json
-import shutil
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -13,20 +10,12 @@ import safetensors
 import safetensors.numpy
 
 from zoo.atomic import atomic_path
-from zoo.data.examples import Examples
 from zoo.errors import UserError
 from zoo.training.replicas import from_chief, is_chief
 
 Arrays = list[np.ndarray]
 
-
-def fingerprint(settings: Mapping[str, Any], *splits: Examples | None) -> str:
-    """Changes with any setting, text or label."""
-    digest = hashlib.sha256(json.dumps(settings, sort_keys=True, default=str).encode())
-    for split in filter(None, splits):
-        for row in zip(*split.text_columns(), split.labels or (), strict=True):
-            digest.update(ascii(row).encode())
-    return digest.hexdigest()
+_FILE_NAME = "resume-{}.safetensors"
 
 
 @dataclasses.dataclass
@@ -62,7 +51,7 @@ class Checkpoint:
     """One fit's file.
 
     Attributes:
-        folder: Shared by the fits of a run, and by its workers.
+        folder: The run's, which its fits and its workers share.
         request: The run's `fingerprint`. A file with another is ignored.
         resumes: Whether to read it.
         name: Of the fit.
@@ -75,14 +64,18 @@ class Checkpoint:
 
     @property
     def _path(self) -> Path:
-        return self.folder / f"{self.name}.safetensors"
+        return self.folder / _FILE_NAME.format(self.name)
+
+    def files(self) -> list[Path]:
+        """Those of every fit in the folder."""
+        return list(self.folder.glob(_FILE_NAME.format("*")))
 
     def requests(self) -> set[str]:
         """Those that the folder has checkpoints of."""
-        return {_read(path)[0]["request"] for path in self.folder.glob("*.safetensors")}
+        return {_read(path)[0]["request"] for path in self.files()}
 
-    def save(self, progress: Progress, state: Arrays, chosen: Mapping) -> None:
-        """Replace the file. `chosen` are the settings that the fit was given."""
+    def save(self, progress: Progress, state: Arrays, epochs: int | None) -> None:
+        """Replace the file. `epochs` is the setting, if the fit was given it."""
         if not is_chief():
             return
         # While the best weights are the present ones, `state` begins with them.
@@ -91,13 +84,13 @@ class Checkpoint:
         first = 0 if is_best else len(state)
         notes = {
             "request": self.request,
-            "chosen": chosen,
+            "epochs": epochs,
             "progress": vars(progress) | {"best_weights": [], "state": []},
             "state": [0, len(state)],
             "best_weights": [first, first + len(progress.best_weights)],
         }
         named = {str(place): np.asarray(array) for place, array in enumerate(arrays)}
-        metadata = {"notes": json.dumps(notes, default=str)}
+        metadata = {"notes": json.dumps(notes, default=int)}
         with atomic_path(self._path) as draft:
             try:
                 safetensors.numpy.save_file(named, draft, metadata)
@@ -107,9 +100,9 @@ class Checkpoint:
                     "earlier checkpoint is as it was, for --resume."
                 ) from error
 
-    def chosen(self) -> dict[str, Any]:
-        """The settings of the fit that `load` would continue, if any."""
-        return _read(self._path)[0]["chosen"] if self._is_usable() else {}
+    def epochs(self) -> int | None:
+        """What the fit that `load` would continue was given, if anything."""
+        return _read(self._path)[0]["epochs"] if self._is_usable() else None
 
     def _is_usable(self) -> bool:
         is_there = self.resumes and self._path.exists()
@@ -134,7 +127,8 @@ class Checkpoint:
 
     def remove(self) -> None:
         """Delete those of the whole run."""
-        shutil.rmtree(self.folder, ignore_errors=True)
+        for path in self.files():
+            path.unlink()
 
 
 def _read(path: Path, with_arrays: bool = False) -> tuple[dict[str, Any], Arrays]:

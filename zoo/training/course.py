@@ -13,10 +13,6 @@ from zoo.training.checkpoints import Progress
 from zoo.training.fitting import Fitter
 
 
-def _after_epochs(action: Callable[[], None]) -> Callback:
-    return keras.callbacks.LambdaCallback(on_epoch_end=lambda *_: action())
-
-
 @dataclasses.dataclass
 class Course:
     """The epochs of one run, from wherever `progress` stands.
@@ -35,16 +31,18 @@ class Course:
         title: str,
         data: Encoded,
         epochs: range,
-        own: list[Callback],
+        finish_epoch: Callable[[], None],
+        own: Sequence[Callback] = (),
         users: Sequence[Callback] = (),
     ) -> bool:
-        # An epoch is announced once it is safe on disk.
-        own = [self.deadline, *own, *[ProgressBar(title)] * self.verbose]
+        # An epoch is saved with all that callbacks did to it, and only then announced.
+        finish = keras.callbacks.LambdaCallback(on_epoch_end=lambda *_: finish_epoch())
+        last = [finish, *[ProgressBar(title)] * self.verbose]
         try:
             if epochs:
-                self.fitter.fit(data, epochs, [*own, *users])
+                self.fitter.fit(data, epochs, [self.deadline, *own, *users, *last])
         except KeyboardInterrupt:
-            for callback in own:
+            for callback in (*own, *last):
                 callback.on_train_end()
             return True
         return False
@@ -57,14 +55,23 @@ class Course:
         if progress.state:
             notify(f"Resuming after epoch {progress.epochs}.")
             fitter.continue_from(progress.state)
+            progress.has_stopped |= self.deadline.has_passed()
+
+        def finish_epoch() -> None:
+            progress.has_stopped = fitter.model.stop_training
+            self.save()
+
+        best = BestEpoch(progress, fitter)
         last = progress.epochs if progress.has_stopped else fitter.settings.epochs
-        own = [*own, BestEpoch(progress, fitter), _after_epochs(self.save)]
-        interrupted = self._fit("Epoch", data, range(progress.epochs, last), own, users)
+        epochs = range(progress.epochs, last)
+        interrupted = self._fit(
+            "Epoch", data, epochs, finish_epoch, [*own, best], users
+        )
         if not progress.epochs:
             raise KeyboardInterrupt
+        if not epochs:
+            best.on_train_end()
         progress.has_stopped = True
-        if progress.best_weights:
-            fitter.restore(progress.best_weights)
         return interrupted
 
     def refit(self, data: Encoded) -> bool:
@@ -81,7 +88,7 @@ class Course:
                 self.save()
 
         epochs = range(progress.refitted, progress.best_epoch)
-        interrupted = self._fit("Refit", data, epochs, [_after_epochs(finish_epoch)])
+        interrupted = self._fit("Refit", data, epochs, finish_epoch)
         if progress.refitted < progress.best_epoch:
             fitter.restore(progress.best_weights)
         return interrupted

@@ -245,8 +245,8 @@ class Fitter:
         """Go to a `state`."""
         if [v.shape for v in self._changing] != [value.shape for value in state]:
             raise UserError(
-                "The checkpoint is of another model: a file that the settings name has "
-                "changed. Leave out --resume to start again."
+                "The checkpoint is of another model, perhaps from another release. "
+                "Leave out --resume to start again."
             )
         for variable, value in zip(self._changing, state, strict=True):
             variable.assign(value)

@@ -150,7 +150,7 @@ def prepare(
 ) -> Prepared:
     """Tokenise once, and build the model around the vocabulary of what it will fit."""
     keras.utils.set_random_seed(settings.training.seed)
-    refit = settings.training.refit and len(validation) > 0
+    refit = settings.training.refit
     if teacher:
         examples, soft_labels = teacher.label(examples, settings.training.seed)
         validation = dataclasses.replace(validation, supporting_facts=None)

@@ -20,27 +20,35 @@ from zoo.predictor import predict_examples
 from zoo.training.checkpoints import Checkpoint
 from zoo.training.exhaustion import exhaustion_explained
 from zoo.training.replicas import is_chief
+from zoo.training.request import Request
 from zoo.training.tensorboard_logs import SUMMARY, set_logs_aside, write_summary
 from zoo.training.trainer import Run
 
 _PACKAGES = ("keras-text-zoo", "tensorflow", "keras")
 _EARLIER_LOGS = "logs.previous"
-_CHECKPOINTS = "checkpoint"
 
 
-def has_finished(out: Path, request: str) -> bool:
-    """Whether `out` holds the whole of the run with this fingerprint."""
+def _metrics_of(out: Path, fingerprint: str) -> dict[str, Any]:
+    """What `out` records, if its model is from a run with this fingerprint."""
     try:
         metrics = json.loads((out / "metrics.json").read_bytes())
-    except (OSError, ValueError):
-        return False
-    is_whole = (out / "model.keras").exists() and not (out / _CHECKPOINTS).exists()
-    return is_whole and metrics.get("request") == request
+        is_same = metrics["request"]["fingerprint"] == fingerprint
+    except (OSError, ValueError, KeyError, TypeError):
+        return {}
+    return metrics if is_same and (out / "model.keras").exists() else {}
+
+
+def finished_history(out: Path, request: Request) -> dict[str, list[float]] | None:
+    """The history of the run that was asked for, if `out` holds the whole of it."""
+    metrics = _metrics_of(out, request.fingerprint)
+    is_whole = metrics and not metrics["interrupted"]
+    is_same = is_whole and metrics["request"] == request._asdict()
+    return metrics["history"] if is_same else None
 
 
 def claim_folder(out: Path, request: str, overwrite: bool, resume: bool) -> Checkpoint:
     """Make `out` ready for a run, before any time is spent on training."""
-    checkpoint = Checkpoint(out / _CHECKPOINTS, request, resume)
+    checkpoint = Checkpoint(out, request, resume)
     earlier = checkpoint.requests() if resume else set()
     if request in earlier:
         return checkpoint
@@ -49,14 +57,15 @@ def claim_folder(out: Path, request: str, overwrite: bool, resume: bool) -> Chec
             f"The unfinished run in {out} has other data or settings. Give the same "
             "ones to resume it, or --overwrite to start again."
         )
-    if (out / "model.keras").exists() and not overwrite:
+    may_replace = overwrite or (resume and _metrics_of(out, request).get("interrupted"))
+    if (out / "model.keras").exists() and not may_replace:
         raise UserError(
             f"{out} already holds a trained model. Choose another folder, or give "
             "--overwrite (overwrite=True in Python)."
         )
     if resume:
         notify(f"{out} has no finished epoch to resume from, so this is a new start.")
-    elif checkpoint.folder.exists():
+    elif checkpoint.files():
         notify(
             f"{out} holds an unfinished run, which this one replaces after its first "
             "epoch. To continue it instead, stop now and give --resume."
@@ -93,6 +102,7 @@ def _assess(run: Run, test: Examples | None) -> tuple[dict[str, Any], Review | N
     metrics |= {
         "min_score": info.min_score,
         "best_epoch": run.best_epoch,
+        "interrupted": run.interrupted,
         "seconds": round(run.seconds, 2),
         "history": run.history,
         "settings": run.settings.flat(),
@@ -103,7 +113,7 @@ def _assess(run: Run, test: Examples | None) -> tuple[dict[str, Any], Review | N
 
 @exhaustion_explained()
 def write_run(
-    run: Run, out: Path, test: Examples | None = None, request: str | None = None
+    run: Run, out: Path, test: Examples | None = None, request: Request | None = None
 ) -> dict[str, Any]:
     """Write the model, `metrics.json`, the report and the logs; return the metrics.
 
@@ -119,7 +129,7 @@ def write_run(
         # With nothing to protect, the model is kept even if a later step fails.
         run.model.save(draft(model_path) if replacing else model_path)
         metrics, review = _assess(run, test)
-        metrics["request"] = request
+        metrics["request"] = request and request._asdict()
         text = json.dumps(metrics, indent=2, ensure_ascii=False, default=str)
         draft(out / "metrics.json").write_text(text + "\n", "utf-8")
         write_report(draft(out / "report.html"), run.model, metrics, review)

@@ -225,8 +225,9 @@ class Search:
             # Epochs and a teacher's copies came from the time that was left then.
             fit = f"{name}-{rung.teacher.copies}" if rung.teacher else name
             options["checkpoint"] = dataclasses.replace(options["checkpoint"], name=fit)
-            earlier = options["checkpoint"].chosen()
-            settings |= {"epochs": earlier["epochs"]} if "epochs" in earlier else {}
+            if epochs := options["checkpoint"].epochs():
+                settings |= {"epochs": epochs}
+        started = time.monotonic()
         run = fit_classifier(
             self.examples,
             rung.architecture,
@@ -235,6 +236,8 @@ class Search:
             teacher=rung.teacher,
             **options,
         )
+        # A resumed run's seconds include those from before.
+        self._deadline -= max(run.seconds - (time.monotonic() - started), 0)
         if not run.validation:
             raise UserError("There are too few examples to compare models. Name one.")
         return Trial(rung.title, run, self.footprint(run.model, run.validation))

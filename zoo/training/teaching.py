@@ -16,6 +16,7 @@ from zoo.predictor import Predictor, predict_examples
 from zoo.text.word_vectors import WordVectors
 from zoo.text.wordpiece import WordPieceVectorizer
 from zoo.training.augmentation import augment
+from zoo.training.request import fingerprint
 
 STUDENT_SIZE = 2_000_000
 # Augmented copies, by default, bring the data up to about this many bytes.
@@ -27,6 +28,7 @@ _PASSES = 10
 _TRUTH_SHARE = 0.5
 _WORDS_A_BATCH = 256
 _VECTOR_SCALE = 0.15
+_TELLING_ANSWERS = 8
 
 
 @dataclasses.dataclass(frozen=True)
@@ -49,10 +51,12 @@ class Teacher:
         for name in ("copies", "temperature"):
             check_setting(name, getattr(self, name), self.__annotations__[name])
 
-    def summary(self) -> list[Any]:
-        """What sets it apart from other teachers, short of its weights."""
-        more = len(self.unlabelled or ())
-        return [self.model.info.to_json(), more, self.copies, self.temperature]
+    def summary(self, examples: Examples) -> list[Any]:
+        """What sets it apart from other teachers. A few answers stand for weights."""
+        few = examples.take(range(min(len(examples), _TELLING_ANSWERS)))
+        answers = predict_examples(self.model, few).round(2).tolist()
+        more = fingerprint({}, self.unlabelled)
+        return [self.model.info.to_json(), answers, more, self.copies, self.temperature]
 
     def _copies_of(self, examples: Examples) -> int:
         if self.copies is not None:

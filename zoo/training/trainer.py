@@ -17,7 +17,7 @@ from zoo.evaluation.calibration import fit_min_score, fit_thresholds
 from zoo.evaluation.metrics import label_matrix
 from zoo.models.classifier import TextClassifier
 from zoo.models.registry import find_architecture
-from zoo.training.callbacks import Deadline, Validation
+from zoo.training.callbacks import Deadline, Validation, history_of
 from zoo.training.checkpoints import Checkpoint, Progress
 from zoo.training.course import Course
 from zoo.training.exhaustion import exhaustion_explained
@@ -142,6 +142,7 @@ def fit_classifier(
     training = settings.training
     examples, validation = _divide(examples, validation, training)
     training = dataclasses.replace(training, refit=training.refit and bool(validation))
+    settings = dataclasses.replace(settings, training=training)
     prepared = prepare(examples, validation, entry, settings, teacher)
     model = prepared.model
     shared: dict[str, Any] = {"margin": training.margin}
@@ -156,7 +157,7 @@ def fit_classifier(
     def save() -> None:
         if checkpoint:
             progress.seconds = time.monotonic() - started
-            checkpoint.save(progress, fitter.state(), chosen)
+            checkpoint.save(progress, fitter.state(), chosen.get("epochs"))
 
     own: list[Callback] = []
     scorer = None
@@ -176,9 +177,7 @@ def fit_classifier(
     if interrupted:
         notify("Interrupted: keeping the best model so far.")
     model = undistributed(model)
-    model.history = keras.callbacks.History()
-    model.history.history = progress.history
-    model.history.epoch = list(range(progress.epochs))
+    model.history = history_of(progress.history)
     return Run(
         model,
         settings,

@@ -14,8 +14,12 @@ from numpy.testing import assert_allclose
 
 import zoo
 from tests import samples
+from zoo.data.examples import Examples
 from zoo.models.registry import ARCHITECTURES
+from zoo.text.word_vectors import WordVectors
 from zoo.training.checkpoints import Checkpoint
+from zoo.training.request import fingerprint
+from zoo.training.teaching import Teacher
 
 DATA = samples.topics(200)
 PROBES = samples.topics(230)[0][-30:]
@@ -44,6 +48,10 @@ def saves(monkeypatch):
     return Saves
 
 
+def checkpoints(out):
+    return list(out.glob("resume-*"))
+
+
 def history(out):
     return json.loads((out / "metrics.json").read_text())["history"]
 
@@ -57,7 +65,7 @@ def test_a_resumed_run_ends_as_an_unbroken_one(shelf, saves, tmp_path, architect
     resumed = shelf.train(architecture, data, out=tmp_path, resume=True)
     assert_allclose(resumed.predict(PROBES), unbroken.predict(PROBES), atol=1e-5)
     assert_allclose(history(tmp_path)["loss"], unbroken.history.history["loss"], 1e-4)
-    assert not (tmp_path / "checkpoint").exists()
+    assert not checkpoints(tmp_path)
 
 
 @pytest.mark.parametrize("fatal", [3, 4, 6])
@@ -110,7 +118,7 @@ def test_resuming_needs_the_same_run_and_a_sound_checkpoint(saves, tmp_path):
     for data, changes in [(DATA, {"seed": 1}), (samples.topics(199), {})]:
         with pytest.raises(zoo.UserError, match="other data or settings"):
             zoo.train(data, out=tmp_path, resume=True, **FASTTEXT | changes)
-    (file,) = (tmp_path / "checkpoint").iterdir()
+    (file,) = checkpoints(tmp_path)
     file.write_bytes(file.read_bytes()[:-100])
     with pytest.raises(zoo.UserError, match="damaged"):
         zoo.train(DATA, out=tmp_path, resume=True, **FASTTEXT)
@@ -124,8 +132,67 @@ def test_resume_may_always_be_given(saves, tmp_path):
     again = zoo.train(DATA, out=tmp_path, resume=True, **FASTTEXT)
     assert saves.count == 0
     assert_allclose(again.predict(PROBES), first.predict(PROBES), atol=1e-6)
-    with pytest.raises(zoo.UserError, match="already holds a trained model"):
-        zoo.train(DATA, out=tmp_path, resume=True, **FASTTEXT, seed=1)
+    assert again.history.history == first.history.history
+    others = {"seed": 1, "time_limit": 600, "multi_label": True, "test": DATA}
+    for name, value in others.items():
+        with pytest.raises(zoo.UserError, match="already holds a trained model"):
+            zoo.train(DATA, out=tmp_path, resume=True, **FASTTEXT, **{name: value})
+
+
+def test_ctrl_c_before_the_first_checkpoint_can_be_resumed(monkeypatch, tmp_path):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Checkpoint, "save", interrupt)
+        zoo.train(DATA, out=tmp_path, **FASTTEXT)
+    zoo.train(DATA, out=tmp_path, resume=True, **FASTTEXT)
+    assert len(history(tmp_path)["loss"]) == 3
+
+
+def test_the_time_already_spent_counts(saves, tmp_path):
+    saves.fatal = 1
+    with pytest.raises(KilledError):
+        zoo.train(DATA, out=tmp_path, **FASTTEXT)
+    zoo.train(DATA, out=tmp_path, resume=True, time_limit=1e-3, **FASTTEXT)
+    assert len(history(tmp_path)["loss"]) == 1
+
+
+def test_a_fingerprint_follows_the_contents_of_files_and_teachers(shelf, tmp_path):
+    path, digests = tmp_path / "vectors.txt", []
+    for line in ("word 1 2", "word 2 1"):
+        path.write_text(line)
+        table = WordVectors(["word"], np.array([line.split()[1:]], "float32"))
+        for settings in ({"vectors": path}, {"vectors": table}, {"preset": tmp_path}):
+            digests.append(fingerprint(settings))
+    examples = Examples(DATA[0])
+    for unlabelled in (Examples(["one"]), Examples(["two"])):
+        teacher = Teacher(shelf.model("fasttext"), unlabelled)
+        digests.append(fingerprint({"teacher": teacher.summary(examples)}))
+    assert len(set(digests)) == len(digests)
+
+
+def test_what_callbacks_do_to_an_epoch_is_resumed_too(saves, tmp_path):
+    class HalveThenStop(keras.callbacks.Callback):
+        def on_epoch_end(self, epoch, logs=None):
+            self.model.optimizer.learning_rate *= 0.5
+            self.model.stop_training |= epoch == 1
+
+    settings = FASTTEXT | {"callbacks": [HalveThenStop()]}
+    unbroken = zoo.train(DATA, **settings)
+    for fatal in (1, 2):
+        saves.count, saves.fatal, out = 0, fatal, tmp_path / str(fatal)
+        with pytest.raises(KilledError):
+            zoo.train(DATA, out=out, **settings)
+        resumed = zoo.train(DATA, out=out, resume=True, **settings)
+        assert_allclose(history(out)["loss"], unbroken.history.history["loss"], 1e-5)
+        assert_allclose(resumed.predict(PROBES), unbroken.predict(PROBES), atol=1e-6)
+
+
+def test_a_users_own_checkpoints_are_left_alone(tmp_path):
+    theirs = keras.callbacks.ModelCheckpoint(tmp_path / "checkpoint" / "{epoch}.keras")
+    zoo.train(DATA, out=tmp_path, callbacks=[theirs], **FASTTEXT)
+    assert len(list((tmp_path / "checkpoint").iterdir())) == 3
 
 
 def test_kill_9_and_resume_from_the_command_line(command, tmp_path):

@@ -76,6 +76,18 @@ def test_stops_early_and_restores_the_best_weights(shelf):
     assert_array_equal(weights_of(model), seen.weights[seen.best])
 
 
+def test_a_users_early_stopping_has_the_last_word(shelf):
+    seen = Snapshots()
+    first_epoch = keras.callbacks.EarlyStopping(
+        "loss", patience=2, mode="max", restore_best_weights=True
+    )
+    model = shelf.train(
+        "fasttext", (TEXTS, LABELS), callbacks=[seen, first_epoch], refit=False
+    )
+    assert seen.best > 0
+    assert_array_equal(weights_of(model), seen.weights[0])
+
+
 def test_stops_at_an_accuracy_that_cannot_be_beaten(shelf):
     seen = Snapshots()
     settings = {"epochs": 40, "patience": 40, "monitor": "accuracy", "refit": False}
