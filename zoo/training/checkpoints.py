@@ -82,7 +82,7 @@ class Checkpoint:
         is_best = progress.best_epoch == progress.epochs and not progress.refitted
         arrays = [*state, *([] if is_best else progress.best_weights)]
         first = 0 if is_best else len(state)
-        notes = {
+        notes: dict[str, Any] = {
             "request": self.request,
             "epochs": epochs,
             "progress": vars(progress) | {"best_weights": [], "state": []},
