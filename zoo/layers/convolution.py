@@ -86,7 +86,8 @@ class WindowMax(ConfigurableLayer):
 
     def _by_width(self, columns: Tensor, axis: int) -> list[Tensor]:
         ends = np.cumsum(np.multiply(self.widths, self.feature_maps))
-        return ops.split(columns, ends[:-1].tolist(), axis=axis)
+        # Keras cannot split at no places, but can into one part.
+        return ops.split(columns, ends[:-1].tolist() or 1, axis=axis)
 
     def _tables(self, responses: Tensor) -> Iterator[tuple[Tensor, int, int]]:
         """For each width: a `[distinct * stride, maps]` table, its stride, and the row

@@ -23,33 +23,36 @@ ACTIVATIONS = {"relu": lambda x: np.maximum(x, 0), "tanh": np.tanh}
 VECTORS = WordVectors(["cat", "soup"], np.array([[1, 2, 3], [-1, 0, 2]], "float32"))
 
 
-def build(variant, activation="relu"):
+def build(variant, activation="relu", widths=WIDTHS, maps=MAPS):
     model = zoo.build_textcnn(
         zoo.make_vectorizer(TRAINING_TEXTS),
         LABELS,
         variant=variant,
         vectors=None if variant in ("rand", "one-hot") else VECTORS,
         embedding_dim=3,
-        widths=WIDTHS,
-        feature_maps=MAPS,
+        widths=widths,
+        feature_maps=maps,
         activation=activation,
     )
     return randomize(model)
 
 
 @pytest.mark.parametrize(
-    ("variant", "activation"),
+    ("variant", "activation", "widths", "maps"),
     [
-        ("rand", "relu"),
-        ("rand", "tanh"),
-        ("static", "relu"),
-        ("non-static", "relu"),
-        ("multichannel", "tanh"),
-        ("one-hot", "relu"),
+        ("rand", "relu", WIDTHS, MAPS),
+        ("rand", "tanh", WIDTHS, MAPS),
+        ("static", "relu", WIDTHS, MAPS),
+        ("non-static", "relu", WIDTHS, MAPS),
+        ("multichannel", "tanh", WIDTHS, MAPS),
+        ("one-hot", "relu", WIDTHS, MAPS),
+        ("rand", "relu", (3,), (4,)),
+        ("rand", "tanh", (1,), (1,)),
+        ("rand", "relu", (2, 2, 3), (3, 3, 3)),
     ],
 )
-def test_filters_then_max_over_time(variant, activation):
-    model = build(variant, activation)
+def test_filters_then_max_over_time(variant, activation, widths, maps):
+    model = build(variant, activation, widths, maps)
     layer = model.encoder.get_layer
 
     def reference(value, sentences):
@@ -60,12 +63,12 @@ def test_filters_then_max_over_time(variant, activation):
             kernel, channels = channels[0], [np.eye(len(channels[0]))]
         else:
             kernel = value(layer("pooling").kernel)
-        kernels = np.split(kernel, np.cumsum(np.multiply(WIDTHS, MAPS))[:-1], axis=1)
-        biases = np.split(value(layer("pooling").bias), np.cumsum(MAPS)[:-1])
+        kernels = np.split(kernel, np.cumsum(np.multiply(widths, maps))[:-1], axis=1)
+        biases = np.split(value(layer("pooling").bias), np.cumsum(maps)[:-1])
         words = [word_vectors(model, table, " ".join(sentences)) for table in channels]
 
         pooled = []
-        for width, kernel, bias in zip(WIDTHS, kernels, biases, strict=True):
+        for width, kernel, bias in zip(widths, kernels, biases, strict=True):
             w = np.concatenate(np.split(kernel, width, axis=1))  # [width * dim, maps]
             padded = [np.pad(x, [(width - 1, width - 1), (0, 0)]) for x in words]
             feature_map = [
