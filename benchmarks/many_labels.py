@@ -5,7 +5,8 @@ import numpy as np
 from benchmarks.harness import Row, isolated, sample, table, timed_epochs
 from zoo.data.examples import Examples
 
-_LABEL_COUNTS = (200, 2000, 20_000)
+# Labels and dimensions. Past 256 labels, the default dimension is 256.
+_CASES = ((200, 64), (2000, 64), (20_000, 64), (20_000, 256))
 _TEXTS = 40_000
 
 
@@ -19,8 +20,8 @@ def _examples(labels: int) -> Examples:
     return Examples(texts, [(str(number),) for number in numbers])
 
 
-def _rate(labels: int, loss: str) -> Row:
-    settings = {"embedding_dim": 64, "loss": loss, "epochs": 2}
+def _rate(labels: int, dimensions: int, loss: str) -> Row:
+    settings = {"embedding_dim": dimensions, "loss": loss, "epochs": 2}
     _, epochs = timed_epochs(_examples(labels), "fasttext", **settings)
     return {"rate": _TEXTS / epochs[-1]}
 
@@ -28,11 +29,11 @@ def _rate(labels: int, loss: str) -> Row:
 def run() -> str:
     """The table."""
     rows = {}
-    for labels in _LABEL_COUNTS:
-        tree, full = (isolated(_rate, labels, x) for x in ("hierarchical", "softmax"))
-        rows[f"{labels:,} labels"] = {
+    for case in _CASES:
+        tree, full = (isolated(_rate, *case, x) for x in ("hierarchical", "softmax"))
+        rows["{:,} labels, dimension {}".format(*case)] = {
             "hierarchical, texts/s": tree["rate"],
             "full, texts/s": full["rate"],
             "lead": f"**{tree['rate'] / full['rate']:.1f}x**",
         }
-    return table("fasttext training, dimension 64", rows)
+    return table("fasttext training", rows)

@@ -37,6 +37,6 @@ def run() -> str:
             rows[suffix] = {
                 "zoo, rows/s": _ROWS / ours,
                 "pandas, rows/s": _ROWS / theirs,
-                "lead": f"**{theirs / ours:.1f}x**",
+                "lead": f"**{theirs / ours:.2f}x**",
             }
     return table(f"{_ROWS:,} rows of ag_news", rows)
