@@ -9,12 +9,24 @@ from zoo.data.table import LONE_SURROGATE, Row, Table
 from zoo.errors import UserError
 
 SYSTEM_FILES = {"thumbs.db", "desktop.ini", "__macosx"}
-NOT_ONE_TEXT = files.DELIMITED.union(
-    files.JSON, files.WORKBOOKS, files.PARQUET, files.ARCHIVES, files.UNSUPPORTED
-)
+TABLES = files.DELIMITED | files.JSON | files.WORKBOOKS | files.PARQUET
+NOT_ONE_TEXT = TABLES | files.ARCHIVES | files.UNSUPPORTED
+NOTES = ("readme", "license", "licence")
 # A collection gathered from many places has the odd bad byte. More than this is
 # another encoding.
 MAX_DAMAGED_SHARE = 0.01
+
+
+def lone_data_file(folder: Path) -> Path | None:
+    """The only file that could hold the examples, in a folder with no classes."""
+    classes, loose = _list_entries(folder)
+    found = [
+        path
+        for path in loose
+        if files.format_suffix(path) in {*TABLES, ".txt", ""}
+        and not path.name.lower().startswith(NOTES)
+    ]
+    return found[0] if len(found) == 1 and not classes else None
 
 
 def read_folder(folder: Path, encoding: str | None, *, labelled: bool) -> Table:

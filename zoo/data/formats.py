@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from zoo.console import notify
 from zoo.data import files
 from zoo.data.delimited import read_delimited
 from zoo.data.dialects import find_dialect
-from zoo.data.folders import read_folder
+from zoo.data.folders import lone_data_file, read_folder
 from zoo.data.in_memory import read_frame, read_sequences
 from zoo.data.json_records import read_json
 from zoo.data.lines import is_fasttext, read_fasttext, read_plain_lines
@@ -45,6 +46,9 @@ def _open_path(
         if not os.path.exists(path):  # noqa: PTH110 (Path.exists raises on long names)
             raise UserError(f"There is no file or folder {path}. Check the path.")
         if path.is_dir():
+            if labelled and (only := lone_data_file(path)):
+                notify(f"{path}: reading its one data file, {only.name}.")
+                return _open_path(only, options, known_labels, labelled)
             return read_folder(path, options.encoding, labelled=labelled)
         if suffix in files.WORKBOOKS:
             files.check_document_size(str(path), path.stat().st_size)

@@ -27,11 +27,30 @@ def test_a_folder_for_each_class_inside_an_unpacked_archive(write, tmp_path):
 
 
 @pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("tags.txt", "__label__a one two\n__label__b three"),
+        ("rows.csv", "text,label\none two,a\nthree,b"),
+    ],
+)
+def test_a_folder_with_one_data_file_is_that_file(
+    write, tmp_path, capsys, name, content
+):
+    write(content, name)
+    write("About this set", "README.txt")
+    write("1\n2", "rows.id")
+    assert read_examples(tmp_path) == Examples(["one two", "three"], [("a",), ("b",)])
+    assert name in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
     ("names", "message"),
     [
         (["train/pos/1.txt", "test/pos/1.txt"], "not a class"),
         (["train/a.csv", "test/a.csv"], "not a plain text"),
         (["a.txt", "b.txt"], "no folder for each class"),
+        (["train.txt", "test.csv"], "it holds test.csv, train.txt"),
+        (["readme.txt"], "no folder for each class"),
     ],
 )
 def test_folders_that_are_not_classes(write, tmp_path, names, message):
