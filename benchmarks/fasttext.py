@@ -75,10 +75,15 @@ def _ours(dataset: str, settings: dict) -> Row:
     )
 
 
+def cpp_label(label: str) -> str:
+    """A label as one word, since the C++ ends it at a space."""
+    return f"__label__{label.replace(' ', '_')}"
+
+
 def write_for_cpp(train: Examples, path: Path) -> None:
     """Normalise, and write the file that the C++ needs."""
     rows = zip(train.labels or [], train.texts, strict=True)
-    lines = (f"__label__{' __label__'.join(r)} {normalise(t)}\n" for r, t in rows)
+    lines = (f"{' '.join(map(cpp_label, r))} {normalise(t)}\n" for r, t in rows)
     path.write_text("".join(lines), "utf-8")
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import typer
 
-from benchmarks.fasttext import normalise, train_cpp
+from benchmarks.fasttext import cpp_label, normalise, train_cpp
 from benchmarks.harness import Row, publish, sample, table
 from recipes.__main__ import RESULTS
 from recipes.harness.records import Record, read_record
@@ -31,9 +31,9 @@ def _cpp_score(run: Record) -> float:
     }
     model = train_cpp(train, 12, seed=run["seed"], **theirs)
     answers = model.predict([*map(normalise, test.texts)])[0]
-    given = (labels[0].removeprefix("__label__") for labels in answers)
     return statistics.fmean(
-        label in row for label, row in zip(given, test.labels or [], strict=True)
+        given[0] in map(cpp_label, row)
+        for given, row in zip(answers, test.labels or [], strict=True)
     )
 
 

@@ -7,7 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from benchmarks.fasttext import CPP_SETTINGS, DIMENSION, normalise, write_for_cpp
+from benchmarks.fasttext import (
+    CPP_SETTINGS,
+    DIMENSION,
+    cpp_label,
+    normalise,
+    write_for_cpp,
+)
 from benchmarks.harness import Row, isolated, sample, table
 from zoo.data.datasets import load_dataset
 
@@ -65,7 +71,7 @@ def _cpp(dataset: str, size: int) -> dict[str, Row]:
 
     train, test = sample(dataset), load_dataset(dataset, "test")
     texts = [*map(normalise, test.texts)]
-    truth = [f"__label__{row[0]}" for row in test.labels or []]
+    truth = [cpp_label(row[0]) for row in test.labels or []]
 
     def row(model: Any, size: int) -> Row:
         right = np.array(model.predict(texts)[0])[:, 0] == truth
