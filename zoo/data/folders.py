@@ -1,5 +1,6 @@
 """A folder for each class, with a file for each text."""
 
+import os
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -19,6 +20,9 @@ MAX_DAMAGED_SHARE = 0.01
 
 def lone_data_file(folder: Path) -> Path | None:
     """The only file that could hold the examples, in a folder with no classes."""
+    # Path.is_dir raises on long names.
+    if folder == files.STANDARD_INPUT or not os.path.isdir(folder):  # noqa: PTH112
+        return None
     classes, loose = _list_entries(folder)
     found = [
         path

@@ -24,7 +24,11 @@ def open_table(
 ) -> Table:
     """The rows of `source`. Only a `labelled` one is limited in size."""
     if isinstance(source, str | os.PathLike):
-        return _open_path(Path(source).expanduser(), options, known_labels, labelled)
+        path = Path(source).expanduser()
+        if labelled and (only := lone_data_file(path)):
+            notify(f"{path}: reading its one data file, {only.name}.")
+            path = only
+        return _open_path(path, options, known_labels, labelled)
     if hasattr(source, "itertuples"):
         return read_frame(source)
     is_pair = isinstance(source, tuple) and len(source) == 2
@@ -46,9 +50,6 @@ def _open_path(
         if not os.path.exists(path):  # noqa: PTH110 (Path.exists raises on long names)
             raise UserError(f"There is no file or folder {path}. Check the path.")
         if path.is_dir():
-            if labelled and (only := lone_data_file(path)):
-                notify(f"{path}: reading its one data file, {only.name}.")
-                return _open_path(only, options, known_labels, labelled)
             return read_folder(path, options.encoding, labelled=labelled)
         if suffix in files.WORKBOOKS:
             files.check_document_size(str(path), path.stat().st_size)
