@@ -27,7 +27,7 @@ DEFAULT_TIME_LIMIT = 600.0
 # A costlier model must lower the validation loss by this share: less may be luck.
 _CLEAR_GAIN = 0.03
 # An epoch of fine-tuning takes about as long as predicting this many times.
-_TUNING_COST = 5.0
+_TUNING_COST = 4.0
 _MOST_TUNING_EPOCHS = 5
 # An encoder that cannot spell this share of the words is for another language.
 _MOST_UNKNOWN = 0.05
