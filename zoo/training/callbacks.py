@@ -61,7 +61,7 @@ class BestEpoch(keras.callbacks.Callback):
         self.progress, self.fitter = progress, fitter
 
     def _is_best(self, scores: list[float]) -> bool:
-        if not self.progress.best_epoch:
+        if not self.progress.best_epoch or self.fitter.settings.monitor == "last":
             return True
         settings, best = self.fitter.settings, scores[self.progress.best_epoch - 1]
         gain = best - scores[-1] if settings.monitor == "loss" else scores[-1] - best
@@ -71,7 +71,8 @@ class BestEpoch(keras.callbacks.Callback):
         progress, settings = self.progress, self.fitter.settings
         for name, value in logs.items():
             progress.history.setdefault(name, []).append(float(value))
-        if scores := progress.history.get(f"val_{settings.monitor}"):
+        watched = "val_accuracy" if settings.monitor == "accuracy" else "val_loss"
+        if scores := progress.history.get(watched):
             if self._is_best(scores):
                 progress.best_weights = self.fitter.snapshot()
                 progress.best_epoch = progress.epochs

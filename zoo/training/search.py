@@ -190,7 +190,9 @@ class Search:
             yield Rung("frozen encoder", "bert", frozen)
         most = _MOST_TUNING_EPOCHS * (2 if is_scarce else 1)
         if count := epochs(_TUNING_COST, most):
-            yield Rung("fine-tuned encoder", "bert", preset | {"epochs": count})
+            # Before the rate has decayed, a low loss on a small split is mostly luck.
+            tuned = preset | {"epochs": count, "monitor": "last"}
+            yield Rung("fine-tuned encoder", "bert", tuned)
 
         best = _best(self.trials)
         if best and not self._fits(best) and self.examples.pairs is None:

@@ -42,7 +42,8 @@ class TrainingSettings:
         group_by_length: Batch texts of like length together.
         jit_compile: Compile the network with XLA; by default, on a GPU.
         validation_split: The share held out; 0 for none.
-        monitor: What picks the best epoch. `"loss"` is after calibration.
+        monitor: What picks the best epoch. `"loss"` is after calibration, and
+            `"last"` keeps the latest.
         patience: Stop after this many epochs without a better one.
         min_gain: The share by which a better epoch must beat the best.
         refit: Train again on all examples, for as many epochs as were best.
@@ -69,7 +70,7 @@ class TrainingSettings:
     group_by_length: bool = False
     jit_compile: bool | None = None
     validation_split: Share = 0.1
-    monitor: Literal["loss", "accuracy"] = "loss"
+    monitor: Literal["loss", "accuracy", "last"] = "loss"
     patience: Count = 3
     min_gain: Share = 0.002
     refit: bool = False

@@ -76,6 +76,16 @@ def test_stops_early_and_restores_the_best_weights(shelf):
     assert_array_equal(weights_of(model), seen.weights[seen.best])
 
 
+def test_the_last_epoch_can_be_kept_over_a_better_one(shelf):
+    seen = Snapshots()
+    settings = {"epochs": 12, "patience": 2, "monitor": "last", "refit": False}
+    model = shelf.train(
+        "fasttext", (TEXTS, noisy(LABELS)), callbacks=[seen], **settings
+    )
+    assert seen.best + 3 < len(seen.logs) == 12
+    assert_array_equal(weights_of(model), seen.weights[-1])
+
+
 def test_a_users_early_stopping_has_the_last_word(shelf):
     seen = Snapshots()
     first_epoch = keras.callbacks.EarlyStopping(
