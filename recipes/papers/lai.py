@@ -1,7 +1,14 @@
 """RCNN: Lai et al. 2015."""
 
 from recipes.harness.protocols import fixed_split
-from recipes.harness.recipe import PLAIN_TRAINING, Paper, Recipe, SkipGram, Variant
+from recipes.harness.recipe import (
+    GLOVE,
+    PLAIN_TRAINING,
+    Paper,
+    Recipe,
+    SkipGram,
+    Variant,
+)
 
 PAPER = Paper(
     title="RCNN (Lai et al. 2015)",
@@ -30,7 +37,8 @@ PAPER = Paper(
     },
     departures=[
         "Skip-gram vectors are learned on the training texts, not on Wikipedia. "
-        "`--vectors` takes a file from `zoo embed` on a larger corpus.",
+        "SST has too little text for that, so the variant `glove` starts from "
+        "Wikipedia's GloVe vectors. `--vectors` takes a file from `zoo embed`.",
         "Adam on batches of 32 with clipped gradients replaces per-example SGD at a "
         "rate divided by each layer's fan-in. These settings are not tuned.",
         "The paper leaves these open: contexts use tanh, newsgroup headers stay, and "
@@ -41,4 +49,8 @@ PAPER = Paper(
 
 def recipe(dataset: str, published: float, metric: str = "accuracy") -> Recipe:
     """A column of Table 2."""
-    return Recipe(PAPER, {"rcnn": Variant(dataset, published)}, fixed_split, [metric])
+    variants = {
+        "rcnn": Variant(dataset, published),
+        "glove": Variant(dataset, published, {"vectors": GLOVE}),
+    }
+    return Recipe(PAPER, variants, fixed_split, [metric])
