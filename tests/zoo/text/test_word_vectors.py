@@ -17,10 +17,10 @@ GLOVE = "".join(f"{word} {' '.join(map(str, row))}\n" for word, row in ROWS).enc
 BINARY = b"5 3\n" + b"".join(f"{w} ".encode() + v.tobytes() + b"\n" for w, v in ROWS)
 FILES = {
     "glove.txt": GLOVE,
-    "glove.txt.gz": gzip.compress(GLOVE),
+    "glove.txt.gz": gzip.compress(GLOVE, mtime=0),
     "word2vec.vec": b"5 3\n" + GLOVE,
     "word2vec.bin": BINARY,
-    "word2vec.bin.gz": gzip.compress(BINARY),
+    "word2vec.bin.gz": gzip.compress(BINARY, mtime=0),
 }
 
 

@@ -30,7 +30,7 @@ LOOSE_FILES = [
     (
         "sst1",
         "train",
-        {"sst/train.txt.gz": gzip.compress(TREES)},
+        {"sst/train.txt.gz": gzip.compress(TREES, mtime=0)},
         [("A fine 8\xa01/2", "very positive"), ("A dud", "neutral")],
     ),
     ("sst2", "validation", {"sst/dev.txt": TREES}, [("A fine 8\xa01/2", "positive")]),
