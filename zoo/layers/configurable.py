@@ -18,5 +18,6 @@ class ConfigurableLayer(keras.layers.Layer):
 
     def get_config(self) -> dict[str, Any]:
         parameters = inspect.signature(type(self)).parameters.values()
-        names = [p.name for p in parameters if p.kind is not p.VAR_KEYWORD]
+        variadic = (inspect.Parameter.VAR_POSITIONAL, inspect.Parameter.VAR_KEYWORD)
+        names = [p.name for p in parameters if p.kind not in variadic]
         return super().get_config() | {name: getattr(self, name) for name in names}

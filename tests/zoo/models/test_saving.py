@@ -12,6 +12,7 @@ from tests import samples
 from tests.processes import ASCII_LOCALE, run_script
 from tests.samples import HARD_TEXTS, inputs_for
 from tests.shelf import MODELS, takes
+from zoo.layers.configurable import ConfigurableLayer
 
 RELOAD = """
 import {}, {}
@@ -127,3 +128,12 @@ def test_a_later_format_asks_for_an_upgrade(shelf, tmp_path, command):
     result = command("predict", path, stdin="soup\n")
     assert result.status == 2
     assert "Upgrade" in result.err
+
+
+def test_a_new_layer_needs_no_constructor():
+    class Plain(ConfigurableLayer):
+        pass
+
+    saved = keras.saving.serialize_keras_object(Plain(name="plain"))
+    loaded = keras.saving.deserialize_keras_object(saved)
+    assert (type(loaded), loaded.name) == (Plain, "plain")
