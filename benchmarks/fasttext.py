@@ -1,8 +1,9 @@
 """fastText beside the authors' C++, from raw text to a model and to predictions."""
 
+import statistics
 import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -46,12 +47,15 @@ def _data(dataset: str) -> tuple[Examples, Examples]:
     return sample(dataset), load_dataset(dataset, "test")
 
 
-def _row(train: Examples, test: Examples, given: list[str], *times: float) -> Row:
-    right = [
-        (label,) == row for label, row in zip(given, test.labels or [], strict=True)
-    ]
+def _accuracy(given: list[str], truth: Iterable[Iterable[str]] | None) -> float:
+    """The share of answers that are among their text's labels."""
+    pairs = zip(given, truth or [], strict=True)
+    return statistics.fmean(label in row for label, row in pairs)
+
+
+def _row(train: Examples, accuracy: float, *times: float) -> Row:
     return {
-        "test accuracy": f"{np.mean(right):.2%}",
+        "test accuracy": f"{accuracy:.2%}",
         **dict(zip(RATES, len(train) / np.array(times), strict=True)),
     }
 
@@ -67,15 +71,14 @@ def _ours(dataset: str, settings: dict) -> Row:
     given = np.take(model.labels, model.predict(test.texts).argmax(axis=1)).tolist()
     return _row(
         train,
-        test,
-        given,
+        _accuracy(given, test.labels),
         training,
         again,
         seconds(lambda: model.predict(train.texts), 2),
     )
 
 
-def cpp_label(label: str) -> str:
+def _cpp_label(label: str) -> str:
     """A label as one word, since the C++ ends it at a space."""
     return f"__label__{label.replace(' ', '_')}"
 
@@ -83,7 +86,7 @@ def cpp_label(label: str) -> str:
 def write_for_cpp(train: Examples, path: Path) -> None:
     """Normalise, and write the file that the C++ needs."""
     rows = zip(train.labels or [], train.texts, strict=True)
-    lines = (f"{' '.join(map(cpp_label, r))} {normalise(t)}\n" for r, t in rows)
+    lines = (f"{' '.join(map(_cpp_label, r))} {normalise(t)}\n" for r, t in rows)
     path.write_text("".join(lines), "utf-8")
 
 
@@ -99,6 +102,16 @@ def train_cpp(train: Examples, threads: int, **settings: Any) -> Any:
         )
 
 
+def _predict_cpp(model: Any, texts: Sequence[str]) -> list[list[str]]:
+    return model.predict([normalise(text) for text in texts])[0]
+
+
+def cpp_accuracy(model: Any, test: Examples) -> float:
+    """How often a C++ model's top label is right."""
+    given = [labels[0] for labels in _predict_cpp(model, test.texts)]
+    return _accuracy(given, (map(_cpp_label, row) for row in test.labels or []))
+
+
 def _cpp(dataset: str, threads: int) -> Row:
     import fasttext  # noqa: F401  Imports are not timed.
 
@@ -110,14 +123,8 @@ def _cpp(dataset: str, threads: int) -> Row:
         again = seconds(lambda: train_cpp(train, threads, **CPP_SETTINGS[dataset]))
     except RuntimeError:  # Below 10 threads it can stop on a NaN.
         return {"test accuracy": "stopped on NaN"}
-
-    def predict(texts: Sequence[str]) -> list:
-        return model.predict([normalise(text) for text in texts])[0]
-
-    given = [labels[0].removeprefix("__label__") for labels in predict(test.texts)]
-    return _row(
-        train, test, given, training, again, seconds(lambda: predict(train.texts), 2)
-    )
+    predicting = seconds(lambda: _predict_cpp(model, train.texts), 2)
+    return _row(train, cpp_accuracy(model, test), training, again, predicting)
 
 
 def _svm(dataset: str) -> Row:
@@ -125,8 +132,8 @@ def _svm(dataset: str) -> Row:
     svm, labels = make_svm(), np.ravel(train.labels or [])
     training = seconds(lambda: svm.fit(train.texts, labels))
     predicting = seconds(lambda: svm.predict(train.texts))
-    given = svm.predict(test.texts).tolist()
-    return _row(train, test, given, training, training, predicting) | {RATES[1]: None}
+    accuracy = _accuracy(svm.predict(test.texts).tolist(), test.labels)
+    return _row(train, accuracy, training, training, predicting) | {RATES[1]: None}
 
 
 def compare(dataset: str) -> str:

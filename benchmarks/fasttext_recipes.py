@@ -8,7 +8,7 @@ from typing import Any
 
 import typer
 
-from benchmarks.fasttext import cpp_label, normalise, train_cpp
+from benchmarks.fasttext import cpp_accuracy, train_cpp
 from benchmarks.harness import Row, publish, sample, table
 from recipes.__main__ import RESULTS
 from recipes.harness.records import Record, read_record
@@ -29,12 +29,7 @@ def _cpp_score(run: Record) -> float:
         "epoch": round(settings["epochs"] * tags_a_text),
         "loss": settings["loss"].replace("hierarchical", "hs"),
     }
-    model = train_cpp(train, 12, seed=run["seed"], **theirs)
-    answers = model.predict([*map(normalise, test.texts)])[0]
-    return statistics.fmean(
-        given[0] in map(cpp_label, row)
-        for given, row in zip(answers, test.labels or [], strict=True)
-    )
+    return cpp_accuracy(train_cpp(train, 12, seed=run["seed"], **theirs), test)
 
 
 def main() -> None:

@@ -5,15 +5,7 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from benchmarks.fasttext import (
-    CPP_SETTINGS,
-    DIMENSION,
-    cpp_label,
-    normalise,
-    write_for_cpp,
-)
+from benchmarks.fasttext import CPP_SETTINGS, DIMENSION, cpp_accuracy, write_for_cpp
 from benchmarks.harness import Row, isolated, sample, table
 from zoo.data.datasets import load_dataset
 
@@ -70,12 +62,12 @@ def _cpp(dataset: str, size: int) -> dict[str, Row]:
     import fasttext
 
     train, test = sample(dataset), load_dataset(dataset, "test")
-    texts = [*map(normalise, test.texts)]
-    truth = [cpp_label(row[0]) for row in test.labels or []]
 
     def row(model: Any, size: int) -> Row:
-        right = np.array(model.predict(texts)[0])[:, 0] == truth
-        return {"bytes": f"{size:,}", "test accuracy": f"{right.mean():.2%}"}
+        return {
+            "bytes": f"{size:,}",
+            "test accuracy": f"{cpp_accuracy(model, test):.2%}",
+        }
 
     with tempfile.TemporaryDirectory() as folder:
         data, whole = Path(folder, "train.txt"), Path(folder, "model.bin")
