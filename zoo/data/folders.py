@@ -1,6 +1,5 @@
 """A folder for each class, with a file for each text."""
 
-import os
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -12,7 +11,7 @@ from zoo.errors import UserError
 SYSTEM_FILES = {"thumbs.db", "desktop.ini", "__macosx"}
 TABLES = files.DELIMITED | files.JSON | files.WORKBOOKS | files.PARQUET
 NOT_ONE_TEXT = TABLES | files.ARCHIVES | files.UNSUPPORTED
-NOTES = ("readme", "license", "licence")
+NOTES = {"readme", "license", "licence"}
 # A collection gathered from many places has the odd bad byte. More than this is
 # another encoding.
 MAX_DAMAGED_SHARE = 0.01
@@ -20,15 +19,12 @@ MAX_DAMAGED_SHARE = 0.01
 
 def lone_data_file(folder: Path) -> Path | None:
     """The only file that could hold the examples, in a folder with no classes."""
-    # Path.is_dir raises on long names.
-    if folder == files.STANDARD_INPUT or not os.path.isdir(folder):  # noqa: PTH112
-        return None
     classes, loose = _list_entries(folder)
     found = [
         path
         for path in loose
         if files.format_suffix(path) in {*TABLES, ".txt", ""}
-        and not path.name.lower().startswith(NOTES)
+        and path.stem.lower() not in NOTES
     ]
     return found[0] if len(found) == 1 and not classes else None
 

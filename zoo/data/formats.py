@@ -24,11 +24,7 @@ def open_table(
 ) -> Table:
     """The rows of `source`. Only a `labelled` one is limited in size."""
     if isinstance(source, str | os.PathLike):
-        path = Path(source).expanduser()
-        if labelled and (only := lone_data_file(path)):
-            notify(f"{path}: reading its one data file, {only.name}.")
-            path = only
-        return _open_path(path, options, known_labels, labelled)
+        return _open_path(Path(source).expanduser(), options, known_labels, labelled)
     if hasattr(source, "itertuples"):
         return read_frame(source)
     is_pair = isinstance(source, tuple) and len(source) == 2
@@ -50,7 +46,7 @@ def _open_path(
         if not os.path.exists(path):  # noqa: PTH110 (Path.exists raises on long names)
             raise UserError(f"There is no file or folder {path}. Check the path.")
         if path.is_dir():
-            return read_folder(path, options.encoding, labelled=labelled)
+            return _open_folder(path, options, known_labels, labelled)
         if suffix in files.WORKBOOKS:
             files.check_document_size(str(path), path.stat().st_size)
         if labelled:
@@ -69,6 +65,15 @@ def _open_path(
 
         return read_parquet(path, whole=labelled)
     return _open_text(path, options, known_labels, labelled)
+
+
+def _open_folder(
+    path: Path, options: ReadOptions, known_labels: Sequence[str], labelled: bool
+) -> Table:
+    if labelled and (only := lone_data_file(path)):
+        notify(f"{path}: reading its one data file, {only.name}.")
+        return _open_path(only, options, known_labels, labelled)
+    return read_folder(path, options.encoding, labelled=labelled)
 
 
 def _open_text(

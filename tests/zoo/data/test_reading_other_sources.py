@@ -50,6 +50,7 @@ def test_a_folder_with_one_data_file_is_that_file(
         (["train/a.csv", "test/a.csv"], "not a plain text"),
         (["a.txt", "b.txt"], "no folder for each class"),
         (["train.txt", "test.csv"], "it holds test.csv, train.txt"),
+        (["license_requests.csv", "test.csv"], "it holds license_requests.csv"),
         (["readme.txt"], "no folder for each class"),
     ],
 )
