@@ -28,7 +28,8 @@ PAPER = Paper(
     },
     departures=[
         "The paper gives no sizes or rates. Ours for bAbI were chosen on the "
-        "validation part of task 2; those for SST are not tuned.",
+        "validation part of task 2. For SST only the schedule was chosen, from two, on "
+        "SST-1's validation set.",
         "L2 is decoupled weight decay, and gradients are clipped.",
         "bAbI: word vectors start at random, and the gates learn alone for a fixed 150 "
         "steps. With 1k the best epoch is that of the least validation loss, since 100 "
@@ -71,8 +72,9 @@ _SST = {
     "episode": "gru",
     "dropout": 0.3,
     "group_by_length": True,
-    "epochs": 10,
-    "patience": 3,
+    "schedule": "linear",
+    "epochs": 4,
+    "patience": 4,
 }
 
 
