@@ -13,11 +13,11 @@ import shutil
 import subprocess
 import sys
 import time
-import venv
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
 ENVIRONMENT = ROOT / ".venv"
+PYTHON = (ROOT / ".python-version").read_text().strip()
 SCRIPTS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
 DEMO_TEXTS = (
     "I was charged twice for my subscription this month",
@@ -39,20 +39,33 @@ def run(program: str, *arguments: object, stdin: str | None = None) -> None:
         sys.exit(status)
 
 
+def make_environment() -> None:
+    """Make `.venv` with the Python that TensorFlow needs, whichever one runs this."""
+    if shutil.which("pip", path=SCRIPTS):
+        if f"= {PYTHON}".encode() not in (ENVIRONMENT / "pyvenv.cfg").read_bytes():
+            sys.exit(f"{ENVIRONMENT} does not have Python {PYTHON}. Delete it.")
+        return
+    is_ours = sys.version.startswith(f"{PYTHON}.")
+    if not (python := sys.executable if is_ours else shutil.which(f"python{PYTHON}")):
+        sys.exit(f"Run this with Python {PYTHON}, the latest that TensorFlow supports.")
+    # In the clone, pyenv reads `.python-version`.
+    subprocess.run([python, "-m", "venv", ENVIRONMENT], cwd=ROOT, check=True)
+
+
 def set_up(extras: str) -> None:
     """Install the project, unless these dependencies are installed already."""
     digest = hashlib.sha256((ROOT / "setup.cfg").read_bytes()).hexdigest()[:16]
     stamp = ENVIRONMENT / f"installed-{digest}{extras}"
     if stamp.exists() or (ENVIRONMENT / f"installed-{digest}[test]").exists():
         return
-    if sys.version_info < (3, 11):  # noqa: UP036
-        sys.exit("keras-text-zoo needs Python 3.11 or later.")
+    make_environment()
     sys.stderr.write(
         f"Installing into {ENVIRONMENT}; this takes a few minutes, once.\n"
     )
-    if not shutil.which("pip", path=SCRIPTS):
-        venv.create(ENVIRONMENT, with_pip=True)
     run("python", "-m", "pip", "install", "--quiet", "--editable", f"{ROOT}{extras}")
+    if extras:
+        # Without a compiler this fails and says so; the rest is still of use.
+        subprocess.run([SCRIPTS / "python", "-m", "zoo.install_gensim"])
     stamp.touch()
 
 

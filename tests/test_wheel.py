@@ -99,7 +99,7 @@ def test_every_import_is_a_declared_dependency(wheel):
     requirements = map(Requirement, metadata.requires)
     declared = {
         canonicalize_name(r.name) for r in requirements if "extra" not in str(r.marker)
-    }
+    } | {"gensim"}  # `zoo.install_gensim` brings it.
     with zipfile.ZipFile(wheel) as archive:
         modules = [name for name in archive.namelist() if name.endswith(".py")]
         imported = {x for name in modules for x in imported_by(archive.read(name))}

@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Callable
-from typing import Annotated, Any, ParamSpec, TypeVar
+from typing import Annotated, Any
 
 import pydantic
 
@@ -13,8 +13,6 @@ Positive = Annotated[float, pydantic.Field(gt=0, allow_inf_nan=False)]
 NotNegative = Annotated[float, pydantic.Field(ge=0, allow_inf_nan=False)]
 Share = Annotated[float, pydantic.Field(ge=0, lt=1)]
 
-Parameters = ParamSpec("Parameters")
-Result = TypeVar("Result")
 
 _CONFIG = pydantic.ConfigDict(arbitrary_types_allowed=True)
 
@@ -33,7 +31,9 @@ def check_setting(name: str, value: object, annotation: object) -> Any:
         raise UserError(f"{name} cannot be {value!r:.60}. {reason}.") from None
 
 
-def checked(function: Callable[Parameters, Result]) -> Callable[Parameters, Result]:
+def checked[**Parameters, Result](
+    function: Callable[Parameters, Result],
+) -> Callable[Parameters, Result]:
     """Check and convert the keyword-only arguments of each call."""
 
     @functools.wraps(function)

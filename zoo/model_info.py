@@ -53,7 +53,7 @@ class ModelInfo:
         return json.dumps(dataclasses.asdict(self), ensure_ascii=False).encode()
 
     @classmethod
-    def from_json(cls, data: bytes) -> "ModelInfo":
+    def from_json(cls, data: bytes) -> ModelInfo:
         """Undo `to_json`."""
         fields = json.loads(data)
         check_format(fields["format_version"])

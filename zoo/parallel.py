@@ -4,16 +4,12 @@ import collections
 import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import TypeVar
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 # Each thread holds one batch in memory, and TensorFlow has threads of its own.
 THREADS = min(os.cpu_count() or 1, 8)
 
 
-def thread_stream(
+def thread_stream[Item, Result](
     function: Callable[[Item], Result], items: Sequence[Item]
 ) -> Iterator[Result]:
     """`map(function, items)` in threads, which stay only a little ahead."""
@@ -30,7 +26,7 @@ def thread_stream(
             yield running.popleft().result()
 
 
-def thread_map(
+def thread_map[Item, Result](
     function: Callable[[Item], Result], items: Sequence[Item]
 ) -> list[Result]:
     """`[function(item) for item in items]`, in threads."""

@@ -6,7 +6,7 @@ import shlex
 import shutil
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -20,8 +20,6 @@ from zoo.data.examples import Examples
 from zoo.errors import UserError
 from zoo.models.registry import find_architecture
 from zoo.training.settings import check_settings
-
-Item = TypeVar("Item")
 
 _QUICK_EXAMPLES = 200
 
@@ -85,7 +83,7 @@ class Job:
             self._splits[split] = examples
         return self._splits[split]
 
-    def several(self, items: Sequence[Item]) -> Sequence[Item]:
+    def several[Item](self, items: Sequence[Item]) -> Sequence[Item]:
         """The folds or candidates to try: all, or in a quick run the first."""
         return items[:1] if self.request.quick else items
 

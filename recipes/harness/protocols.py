@@ -17,7 +17,7 @@ _REPORTED = ("scores", "validation", "best_epoch", "settings")
 
 
 def fixed_split(
-    job: "Job",
+    job: Job,
     *,
     learning_rates: Sequence[float] = (),
     scored_on: str = "test",
@@ -72,7 +72,7 @@ def deal_folds(count: int, folds: int, seed: int) -> list[np.ndarray]:
 
 
 def cross_validation(
-    job: "Job", *, folds: int = 10, settings: Settings | None = None, prefix: str = ""
+    job: Job, *, folds: int = 10, settings: Settings | None = None, prefix: str = ""
 ) -> Outcome:
     """The mean over folds. The job's model is that of its first trial.
 

@@ -13,7 +13,6 @@ from zoo.console import notify
 from zoo.data.datasets.files import local_folder
 from zoo.data.examples import Examples
 from zoo.errors import UserError
-from zoo.text.embed import embed, save_vectors
 from zoo.text.vectorizer import make_vectorizer
 from zoo.text.word_vectors import WordVectors
 
@@ -23,8 +22,8 @@ Source = Pretrained | SkipGram | Path
 _QUICK_STAND_IN = SkipGram(embedding_dim=20, min_count=1)
 
 
-def _local_copy(source: Pretrained) -> Path | None:
-    """The largest, where there are several."""
+def local_copy(source: Pretrained) -> Path | None:
+    """The file in `$ZOO_DATA/vectors`; the largest, where there are several."""
     folder = local_folder("vectors")
     copies = folder.glob(source.pattern) if folder else ()
     return max(copies, key=lambda path: path.stat().st_size, default=None)
@@ -41,7 +40,7 @@ def _read_copy(copy: Path, length: float) -> tuple[str, WordVectors]:
 
 
 def _download(source: Pretrained) -> WordVectors:
-    from gensim import downloader
+    from zoo.text.gensim_api import downloader
 
     notify(f"Loading {source.name} through gensim, which downloads it once.")
     try:
@@ -71,6 +70,9 @@ class VectorFiles:
         self, settings: Settings, splits: Mapping[str, Examples]
     ) -> dict[str, Any]:
         """`vectors` and `vector_words`, by which test words keep their vectors too."""
+        # Imported late, since recipes without vectors run without gensim.
+        from zoo.text.embed import save_vectors
+
         source = settings["vectors"]
         if source not in self._made:
             name, vectors = self._read(source, settings, splits["train"])
@@ -92,8 +94,10 @@ class VectorFiles:
     def _read(
         self, source: Source, settings: Settings, train: Examples
     ) -> tuple[str, WordVectors]:
+        from zoo.text.embed import embed
+
         if isinstance(source, Pretrained):
-            copy = _local_copy(source)
+            copy = local_copy(source)
             if not copy and not self._quick:
                 return source.name, _download(source)
             if copy:

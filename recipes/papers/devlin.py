@@ -91,7 +91,7 @@ def recipe(
     return Recipe(FINE_TUNING, variants, protocol, metrics, seeds=[0])
 
 
-def pretraining(job: "Job") -> Outcome:
+def pretraining(job: Job) -> Outcome:
     """Write `preset/`, a checkpoint that the other recipes take as `preset`."""
     from keras.callbacks import TensorBoard
 

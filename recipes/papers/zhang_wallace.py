@@ -52,7 +52,7 @@ def widths_near(best: int) -> dict[str, Settings]:
     return {"-".join(map(str, widths)): {"widths": widths} for widths in groups}
 
 
-def study(job: "Job") -> Outcome:
+def study(job: Job) -> Outcome:
     """Vary the one factor that the variant names, around Kim's settings."""
     from recipes.harness.sweep import best_on_validation, sweep, write_plot
 

@@ -66,7 +66,7 @@ def test_the_python_example_matches_keras(shelf, architecture, task):
     model = shelf.model(architecture, task)
     x = inputs_for(model, TEXTS)
     classifier = example_classifier(shelf.tflite(architecture, task))
-    scores = np.array(list(map(classifier.scores, *x.values())))
+    scores = np.array(list(map(classifier.scores, *x.values(), strict=True)))
     assert_allclose(scores, model.predict(x), atol=1e-4)
     chosen = [np.array(LABELS)[row].tolist() for row in model.info.decide(scores)]
     assert list(map(classifier.decide, scores)) == chosen

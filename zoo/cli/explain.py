@@ -31,7 +31,7 @@ def _texts(arguments: list[str]) -> Iterator[str]:
 
 def _explanations(
     model: Any, texts: Iterable[str], label: str | None, **request: Any
-) -> Iterator["Explanation"]:
+) -> Iterator[Explanation]:
     """One for `label`; without it, one for each label that a text is given."""
     from zoo.evaluation.explanation import explain
 

@@ -39,7 +39,7 @@ class Examples:
         names = ("texts", "labels", "pairs", "supporting_facts")
         return {n: column for n in names if (column := getattr(self, n)) is not None}
 
-    def take(self, rows: Iterable[int] | np.ndarray) -> "Examples":
+    def take(self, rows: Iterable[int] | np.ndarray) -> Examples:
         """The examples at `rows`, in that order. Stored texts are not copied."""
         indices = rows if isinstance(rows, np.ndarray) else np.fromiter(rows, np.intp)
         indices = indices.astype(np.intp, copy=False)
@@ -52,7 +52,7 @@ class Examples:
         }
         return dataclasses.replace(self, **columns)
 
-    def __add__(self, other: "Examples") -> "Examples":
+    def __add__(self, other: Examples) -> Examples:
         columns: dict = {
             name: column + getattr(other, name)
             for name, column in self.columns().items()

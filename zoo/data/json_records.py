@@ -35,7 +35,7 @@ def read_json(source: str, lines: Iterator[str]) -> Table:
 def _is_document(line: str) -> bool:
     try:
         _DECODER.decode(line)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return False
     return True
 

@@ -31,7 +31,7 @@ class StoredTexts(Sequence[str]):
         self._file, self._bounds, self._rows = file, bounds, rows
 
     @classmethod
-    def of(cls, texts: Iterable[str]) -> "StoredTexts":
+    def of(cls, texts: Iterable[str]) -> StoredTexts:
         """A copy of `texts` in a new file."""
         writer = TextWriter()
         for chunk in in_chunks(texts, _ROWS_A_READ):
@@ -43,7 +43,7 @@ class StoredTexts(Sequence[str]):
         """The UTF-8 bytes in each text."""
         return self._bounds[1:][self._rows] - self._bounds[self._rows]
 
-    def take(self, rows: np.ndarray) -> "StoredTexts":
+    def take(self, rows: np.ndarray) -> StoredTexts:
         """A view of the texts at `rows`, in that order."""
         return StoredTexts(self._file, self._bounds, self._rows[rows])
 
@@ -57,7 +57,9 @@ class StoredTexts(Sequence[str]):
             starts, stops = self._bounds[block], self._bounds[block + 1]
             sizes, low, high = stops - starts, int(starts.min()), int(stops.max())
             if high - low > sizes.sum() + _CHEAP_GAP * len(block):
-                yield from map(self._file.read, starts.tolist(), sizes.tolist())
+                yield from map(
+                    self._file.read, starts.tolist(), sizes.tolist(), strict=True
+                )
                 continue
             content = self._file.read(low, high - low)
             spans = zip((starts - low).tolist(), (stops - low).tolist(), strict=True)
@@ -80,19 +82,21 @@ class StoredTexts(Sequence[str]):
         start, stop = self._bounds[row : row + 2].tolist()
         return self._file.read(start, stop - start).decode()
 
-    def __add__(self, other: Sequence[str]) -> "StoredTexts":
+    def __add__(self, other: Sequence[str]) -> StoredTexts:
         if isinstance(other, StoredTexts) and other._file is self._file:
             rows = np.concatenate([self._rows, other._rows])
             return StoredTexts(self._file, self._bounds, rows)
         return StoredTexts.of(itertools.chain(self, other)) if len(other) else self
 
-    def __radd__(self, other: Sequence[str]) -> "StoredTexts":
+    def __radd__(self, other: Sequence[str]) -> StoredTexts:
         return StoredTexts.of(itertools.chain(other, self)) if len(other) else self
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, list | StoredTexts):
             return NotImplemented
-        return len(self) == len(other) and all(map(operator.eq, self, other))
+        return len(self) == len(other) and all(
+            map(operator.eq, self, other, strict=True)
+        )
 
     def __repr__(self) -> str:
         return f"<StoredTexts of {len(self):,} texts>"

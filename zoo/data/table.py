@@ -5,7 +5,7 @@ import itertools
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
-from typing import Any, TypeVar
+from typing import Any
 
 # Enough rows to tell a file's layout by.
 HEAD_ROWS = 2000
@@ -20,7 +20,6 @@ FLAGS |= dict.fromkeys(("0", "0.0", "false"), False)
 # A row's place (a line or row number, or a file name) and its cells. A cell is a
 # string or, where the format has lists, a tuple of strings.
 Row = tuple[int | str, list[Any]]
-T = TypeVar("T")
 
 
 @dataclasses.dataclass(frozen=True)
@@ -48,14 +47,14 @@ class Table:
         return f"{self.source}, {self.unit} {place}"
 
 
-def peek(items: Iterable[T], count: int = HEAD_ROWS) -> tuple[list[T], Iterator[T]]:
+def peek[T](items: Iterable[T], count: int = HEAD_ROWS) -> tuple[list[T], Iterator[T]]:
     """The first `count` items, and an iterator that still yields all of them."""
     items = iter(items)
     head = list(itertools.islice(items, count))
     return head, itertools.chain(head, items)
 
 
-def in_chunks(items: Iterable[T], size: int) -> Iterator[list[T]]:
+def in_chunks[T](items: Iterable[T], size: int) -> Iterator[list[T]]:
     """Lists of `size` items, the last perhaps shorter."""
     items = iter(items)
     while chunk := list(itertools.islice(items, size)):

@@ -24,7 +24,7 @@ class Axis(NamedTuple):
     @classmethod
     def around(
         cls, title: str, values: Iterable[float], style: str = "g", finest: float = 1e-4
-    ) -> "Axis":
+    ) -> Axis:
         """At most about five steps, none under `finest`, that cover `values`."""
         finite = [value for value in values if math.isfinite(value)] or [0.0]
         low, high = min(finite), max(finite)

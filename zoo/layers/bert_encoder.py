@@ -190,7 +190,7 @@ class BertEncoder(ConfigurableLayer):
         return keras.KerasTensor((texts[0].shape[0], self.backbone.hidden_dim))
 
     @classmethod
-    def from_config(cls, config: dict[str, Any]) -> "BertEncoder":
+    def from_config(cls, config: dict[str, Any]) -> BertEncoder:
         # Keras imports keras-hub here, and only for a model that holds a backbone.
         backbone = keras.saving.deserialize_keras_object(config["backbone"])
         return cls(**config | {"backbone": backbone})

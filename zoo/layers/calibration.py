@@ -75,7 +75,7 @@ class Calibration(ConfigurableLayer):
             variable.assign(store[str(place)])
 
     @classmethod
-    def for_tokens(cls, tokens: Sequence[str], **kwargs: Any) -> "Calibration":
+    def for_tokens(cls, tokens: Sequence[str], **kwargs: Any) -> Calibration:
         """The layer for a vocabulary."""
         short = [(i, token) for i, token in enumerate(tokens) if len(token) == 1]
         marked = [(i, t) for i, t in enumerate(tokens) if t.startswith(("[", "#"))]

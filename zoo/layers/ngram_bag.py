@@ -192,7 +192,7 @@ class NgramBag(ConfigurableLayer):
         max_buckets: int,
         idf_power: float,
         **kwargs: Any,
-    ) -> "NgramBag":
+    ) -> NgramBag:
         """A bag with IDF from `texts`, and rows only for their commonest buckets."""
         features, counts = hasher.document_counts(
             texts, max(_BUCKETS_COUNTED, max_buckets)

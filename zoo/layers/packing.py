@@ -23,12 +23,12 @@ class Groups(NamedTuple):
     count: Tensor
 
     @classmethod
-    def of_grid(cls, mask: Tensor, groups: Tensor, count: Tensor) -> "Groups":
+    def of_grid(cls, mask: Tensor, groups: Tensor, count: Tensor) -> Groups:
         """The flattened positions of a grid, in `groups` where `mask` is true."""
         return cls(ops.reshape(ops.where(mask, groups, OUTSIDE), [-1]), count)
 
     @classmethod
-    def of_rows(cls, mask: Tensor) -> "Groups":
+    def of_rows(cls, mask: Tensor) -> Groups:
         """One group for each row of a grid."""
         rows = ops.shape(mask)[0]
         return cls.of_grid(mask, ops.arange(rows, dtype="int32")[:, None], rows)

@@ -63,7 +63,7 @@ class SentenceNumbers(ConfigurableLayer):
         self.built = True
 
     @classmethod
-    def for_tokens(cls, tokens: Sequence[str], **kwargs: Any) -> "SentenceNumbers":
+    def for_tokens(cls, tokens: Sequence[str], **kwargs: Any) -> SentenceNumbers:
         """The layer for a vocabulary."""
         roles: dict[str, list[int]] = {}
         for token_id, token in enumerate(tokens):

@@ -40,7 +40,7 @@ class Attention:
     weights: list[float]
 
     @classmethod
-    def of(cls, title: str, spans: list[tuple[int, int]], weights: Any) -> "Attention":
+    def of(cls, title: str, spans: list[tuple[int, int]], weights: Any) -> Attention:
         """From a tensor of weights, which may run on into padding."""
         return cls(title, spans, np.asarray(weights)[: len(spans)].tolist())
 

@@ -32,7 +32,7 @@ SequenceLength = Annotated[int, Field(ge=5)]
 _MAX_BYTES_WITHOUT_DATA = 4096
 
 
-def open_checkpoint(preset: Preset) -> "Checkpoint":
+def open_checkpoint(preset: Preset) -> Checkpoint:
     """The checkpoint that `preset` names. Only now is keras-hub imported."""
     try:
         from zoo.models.bert_checkpoint import Checkpoint

@@ -222,7 +222,7 @@ class TextClassifier(keras.Model):
     @classmethod
     def from_config(
         cls, config: dict[str, Any], custom_objects: Any = None
-    ) -> "TextClassifier":
+    ) -> TextClassifier:
         # Importing registers every layer, and the optimiser of a checkpoint.
         importlib.import_module("zoo.models.registry")
         importlib.import_module("zoo.training.fitting")

@@ -119,14 +119,14 @@ class Corpus:
     _kept: dict = dataclasses.field(default_factory=dict, repr=False)
 
     @classmethod
-    def of(cls, texts: Iterable[str], max_bytes: int | None = None) -> "Corpus":
+    def of(cls, texts: Iterable[str], max_bytes: int | None = None) -> Corpus:
         """By default `max_bytes` leaves room for twice nearly the longest text."""
         if isinstance(texts, StoredTexts):
             return cls._of_sizes(texts.utf8, texts.sizes, max_bytes)
         return cls.of_utf8(to_utf8(texts), max_bytes)
 
     @classmethod
-    def of_utf8(cls, encoded: list[bytes], max_bytes: int | None) -> "Corpus":
+    def of_utf8(cls, encoded: list[bytes], max_bytes: int | None) -> Corpus:
         """The same, from the output of `to_utf8`."""
         sizes = np.fromiter(map(len, encoded), "int64", len(encoded))
         return cls._of_sizes(lambda i, j: encoded[i:j], sizes, max_bytes)
@@ -134,7 +134,7 @@ class Corpus:
     @classmethod
     def _of_sizes(
         cls, read: Callable, sizes: np.ndarray, max_bytes: int | None
-    ) -> "Corpus":
+    ) -> Corpus:
         if max_bytes is None:
             room = 2 * np.quantile(sizes, 0.999) if len(sizes) else 0
             room = np.clip(room, SMALLEST_MAX_BYTES, LARGEST_MAX_BYTES)

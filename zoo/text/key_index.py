@@ -34,7 +34,7 @@ class KeyIndex(NamedTuple):
     multipliers: Any
 
     @classmethod
-    def build(cls, keys: np.ndarray) -> tuple["KeyIndex", np.ndarray]:
+    def build(cls, keys: np.ndarray) -> tuple[KeyIndex, np.ndarray]:
         """Index distinct integer keys; also return the slot of each."""
         group_count, slot_count = table_shape(len(keys))
         groups = keys % group_count

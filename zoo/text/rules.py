@@ -101,12 +101,12 @@ class RuleTable(NamedTuple):
     entries: np.ndarray
 
     @classmethod
-    def from_dense(cls, entries: np.ndarray) -> "RuleTable":
+    def from_dense(cls, entries: np.ndarray) -> RuleTable:
         """Merge `[longest fold, CODE_POINTS + 1]` entries into ranges."""
         boundaries = 1 + np.flatnonzero((entries[:, 1:] != entries[:, :-1]).any(axis=0))
         return cls(boundaries.astype("int32"), entries[:, np.r_[0, boundaries]].T)
 
-    def restricted_to(self, alphabet: Iterable[str]) -> "RuleTable":
+    def restricted_to(self, alphabet: Iterable[str]) -> RuleTable:
         """A much smaller table that folds exactly only into `alphabet`.
 
         Any other character makes its token unknown whatever it folds to, so it

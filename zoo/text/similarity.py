@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from gensim.models import KeyedVectors
 
 from zoo.checking import Count, checked
 from zoo.errors import UserError
+from zoo.text.gensim_api import KeyedVectors
 from zoo.text.learned_vectors import learned_vectors
 from zoo.text.rules import Rules
 from zoo.text.vocabulary import SENTENCE_ENDS

@@ -18,12 +18,12 @@ class TokenIds:
     bounds: np.ndarray
 
     @classmethod
-    def from_lengths(cls, values: np.ndarray, lengths: np.ndarray) -> "TokenIds":
+    def from_lengths(cls, values: np.ndarray, lengths: np.ndarray) -> TokenIds:
         """Cut `values` into texts of the given lengths."""
         return cls(values, np.r_[0, np.cumsum(lengths, dtype="int64")])
 
     @classmethod
-    def concatenate(cls, parts: Iterable["TokenIds"]) -> "TokenIds":
+    def concatenate(cls, parts: Iterable[TokenIds]) -> TokenIds:
         """The texts of all `parts`, in order; memory-mapped if they are large."""
         held, lengths = [np.zeros(0, "int32")], [np.zeros(0, "int32")]
         size, file = 0, None
@@ -46,7 +46,7 @@ class TokenIds:
         """The number of ids in each text."""
         return np.diff(self.bounds)
 
-    def take(self, rows: np.ndarray | slice) -> "TokenIds":
+    def take(self, rows: np.ndarray | slice) -> TokenIds:
         """The texts at `rows`, in that order. A slice shares their memory."""
         if isinstance(rows, slice):
             start, stop, _ = rows.indices(len(self))

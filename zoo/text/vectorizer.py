@@ -215,7 +215,7 @@ class Vectorizer(keras.layers.TextVectorization):
         }
 
     @classmethod
-    def from_config(cls, config: dict[str, Any]) -> "Vectorizer":
+    def from_config(cls, config: dict[str, Any]) -> Vectorizer:
         return cls(**config)
 
     # The compiled rules are saved, so a newer Unicode never changes a model.

@@ -35,7 +35,7 @@ class IdTable(NamedTuple):
     ids: np.ndarray
 
     @classmethod
-    def build(cls, keys: np.ndarray, ids: np.ndarray, missing: int) -> "IdTable":
+    def build(cls, keys: np.ndarray, ids: np.ndarray, missing: int) -> IdTable:
         """Of equal keys the first wins; an absent key gives `missing`."""
         keys, firsts = np.unique(keys, return_index=True)
         index, slots = KeyIndex.build(keys)

@@ -7,10 +7,9 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from gensim.models import KeyedVectors, Word2Vec
-from gensim.models.callbacks import CallbackAny2Vec
 
 from zoo.console import notify
+from zoo.text.gensim_api import CallbackAny2Vec, KeyedVectors, Word2Vec
 from zoo.text.token_ids import TokenIds
 from zoo.text.word_vectors import WordVectors
 

@@ -32,15 +32,14 @@ class WordVectors:
     vectors: np.ndarray
 
     @classmethod
-    def load(cls, source: "WordVectors | str | os.PathLike[str]") -> "WordVectors":
+    def load(cls, source: WordVectors | str | os.PathLike[str]) -> WordVectors:
         """Read word2vec's binary format (`.bin`), its text format, or GloVe's.
 
         Any of them may be gzipped.
         """
         if isinstance(source, WordVectors):
             return source
-        from gensim.models import KeyedVectors
-        from gensim.utils import open as open_compressed
+        from zoo.text.gensim_api import KeyedVectors, open_compressed
 
         # An absolute path is never taken for a URL.
         path = Path(source).resolve()

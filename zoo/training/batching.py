@@ -32,7 +32,7 @@ class Encoded:
     def __len__(self) -> int:
         return len(self.ids[0])
 
-    def take(self, rows: np.ndarray | slice) -> "Encoded":
+    def take(self, rows: np.ndarray | slice) -> Encoded:
         """The examples at `rows`, in that order."""
         targets = {name: values[rows] for name, values in self.targets.items()}
         return Encoded([part.take(rows) for part in self.ids], targets)

@@ -33,7 +33,7 @@ def _metrics_of(out: Path, fingerprint: str) -> dict[str, Any]:
     try:
         metrics = json.loads((out / "metrics.json").read_bytes())
         is_same = metrics["request"]["fingerprint"] == fingerprint
-    except (OSError, ValueError, KeyError, TypeError):
+    except OSError, ValueError, KeyError, TypeError:
         return {}
     return metrics if is_same and (out / "model.keras").exists() else {}
 

@@ -148,7 +148,7 @@ def test_a_saved_model_outlives_its_preset(copy, tmp_path, freeze):
     loaded = keras.models.load_model(tmp_path / "model.keras")
 
     after = loaded.encoder.get_layer("transformer").backbone.get_weights()
-    assert all(map(np.array_equal, before, after)) == freeze
+    assert all(map(np.array_equal, before, after, strict=True)) == freeze
     assert len(loaded.trainable_weights) == len(model.trainable_weights)
     scores = model.predict(TEXTS)
     assert np.ptp(scores[:, 0]) > 0

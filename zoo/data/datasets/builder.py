@@ -65,7 +65,7 @@ class KerasTextZoo(tfds.core.GeneratorBasedBuilder, skip_registration=True):  # 
         super().__init__(data_dir=folder, file_format="parquet")
 
     @classmethod
-    def prepared(cls, name: str, split: str, paths: list[Path]) -> "KerasTextZoo":
+    def prepared(cls, name: str, split: str, paths: list[Path]) -> KerasTextZoo:
         builder = cls(name, split, paths)
         try:
             prepare(builder, progress=stderr.is_terminal)

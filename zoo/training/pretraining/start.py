@@ -23,14 +23,14 @@ class Start(NamedTuple):
     heads: dict[str, np.ndarray]
 
     @classmethod
-    def from_checkpoint(cls, checkpoint: Checkpoint, max_bytes: int) -> "Start":
+    def from_checkpoint(cls, checkpoint: Checkpoint, max_bytes: int) -> Start:
         """Everything that `checkpoint` has."""
         vectorizer = checkpoint.vectorizer(max_bytes)
         backbone = checkpoint.backbone()
         return cls(backbone, vectorizer, checkpoint.conventions, checkpoint.heads())
 
     @classmethod
-    def from_scratch(cls, corpus: Corpus, sizes: NewModel, positions: int) -> "Start":
+    def from_scratch(cls, corpus: Corpus, sizes: NewModel, positions: int) -> Start:
         """Random weights, and pieces that are learned from `corpus`."""
         conventions = Conventions(sizes.lowercase, strip_accents=sizes.lowercase)
         pieces = learn_pieces(corpus, conventions.rules, sizes.vocabulary_size)
