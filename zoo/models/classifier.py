@@ -208,6 +208,15 @@ class TextClassifier(keras.Model):
         with atomic_path(filepath) as draft:
             super().save(draft, **kwargs)
 
+    def load_own_variables(self, store: Any) -> None:
+        """Refuse weights that fail their checksum.
+
+        When they do, Keras goes on to read them in place from the archive, unchecked.
+        """
+        if (archive := getattr(store, "archive", None)) and (name := archive.testzip()):
+            raise ValueError(f"The file is damaged: {name} fails its checksum.")
+        super().load_own_variables(store)
+
     def get_config(self) -> dict[str, Any]:
         parts = ("vectorizer", "encoder", "output_layer")
         return {

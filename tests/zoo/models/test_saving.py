@@ -137,3 +137,13 @@ def test_a_new_layer_needs_no_constructor():
     saved = keras.saving.serialize_keras_object(Plain(name="plain"))
     loaded = keras.saving.deserialize_keras_object(saved)
     assert (type(loaded), loaded.name) == (Plain, "plain")
+
+
+def test_keras_itself_refuses_a_file_with_one_changed_weight(shelf, tmp_path):
+    source = shelf.keras_file("fasttext")
+    table = max(keras.models.load_model(source).get_weights(), key=lambda x: x.size)
+    data = bytearray(source.read_bytes())
+    data[data.index(table.tobytes()) + table.nbytes // 2] ^= 1
+    (path := tmp_path / "model.keras").write_bytes(data)
+    with pytest.raises(ValueError, match="fails its checksum"):
+        keras.models.load_model(path)
