@@ -13,6 +13,7 @@ from typing import Any
 import keras
 import numpy as np
 import safetensors.numpy
+from huggingface_hub import constants as hub
 from keras_hub import models
 from keras_hub.src.utils import preset_utils
 from keras_hub.src.utils.transformers.safetensor_utils import SafetensorLoader
@@ -20,6 +21,9 @@ from keras_hub.src.utils.transformers.safetensor_utils import SafetensorLoader
 from zoo.errors import UserError
 from zoo.models.bert_conventions import Conventions
 from zoo.text.wordpiece import WordPieceVectorizer
+
+# Mirrors have users set this to decades, which overflows the hub client's `epoll`.
+hub.HF_HUB_ETAG_TIMEOUT = min(hub.HF_HUB_ETAG_TIMEOUT, 24 * 60 * 60)
 
 # Beside a keras-hub preset: what its format has no place for.
 CONVENTIONS_FILE = "zoo.json"

@@ -12,6 +12,7 @@ import safetensors.numpy
 
 import export
 import zoo
+from tests.processes import run_script
 from tests.tiny_bert import VOCABULARY, write_tiny_preset
 from zoo.errors import UserError
 from zoo.models.bert import open_checkpoint
@@ -212,3 +213,17 @@ def test_only_bert_needs_keras_hub():
 )
 def test_hidden_states_of_real_checkpoints(real_data, name):
     assert hidden_state_gap(name, [TEXTS, PAIRS], 64) < 1e-4
+
+
+def test_a_mirrors_endless_timeout_is_one_that_the_system_can_wait():
+    script = """
+import selectors, socket
+import zoo.models.bert_checkpoint
+from huggingface_hub import constants
+
+with selectors.DefaultSelector() as selector:
+    selector.register((pair := socket.socketpair())[0], selectors.EVENT_WRITE)
+    result = len(selector.select(constants.HF_HUB_ETAG_TIMEOUT))
+"""
+    endless = {"HF_HUB_ETAG_TIMEOUT": "1500000000"}
+    assert run_script(script, None, environment=endless) == 1
