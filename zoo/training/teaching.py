@@ -49,7 +49,7 @@ class Teacher:
 
     def __post_init__(self) -> None:
         for name in ("copies", "temperature"):
-            check_setting(name, getattr(self, name), self.__annotations__[name])
+            check_setting(name, getattr(self, name), Teacher.__annotations__[name])
 
     def summary(self, examples: Examples) -> list[Any]:
         """What sets it apart from other teachers. A few answers stand for weights."""
