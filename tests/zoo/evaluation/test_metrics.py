@@ -19,7 +19,9 @@ def assert_matches(found, truth, given, names):
     for average in ("macro", "micro"):
         expected = reference.f1_score(truth, given, average=average)
         assert found[f"{average}_f1"] == pytest.approx(expected)
-    columns = reference.precision_recall_fscore_support(truth, given, zero_division=0)
+    columns = reference.precision_recall_fscore_support(
+        truth, given, average=None, zero_division=0
+    )
     assert list(found["per_label"]) == names
     keys = ("precision", "recall", "f1", "examples")
     for key, column in zip(keys, columns, strict=True):
