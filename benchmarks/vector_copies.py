@@ -1,7 +1,7 @@
 """What TextCNN loses when its word vectors are cut down or normalised.
 
-The recorded runs had a word2vec copy that is both. GloVe, which is neither, is given
-each defect in turn. `python -m benchmarks.vector_copies` rewrites the table in
+The recorded runs had a word2vec copy that is both. A fuller, unnormalised GloVe is
+given each defect in turn. `python -m benchmarks.vector_copies` rewrites the table in
 docs/accuracy.md.
 """
 

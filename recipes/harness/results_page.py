@@ -19,7 +19,8 @@ _INTRODUCTION = """\
 [recipes.md](recipes.md). Scores are in %. Ours is the mean over seeds, ± their standard
 deviation. **{run} of {cells} cells have been run**; a recipe that has not is untested
 against its paper's score. A setting beside a score replaced the recipe's own, to save
-time. Times are CPU seconds from examples to trained model, over all folds.
+time. Times are CPU seconds from examples to trained model, over all folds. They
+come from several machines whose processors share a name, so they compare only roughly.
 
 In every recipe the tokeniser works by character, optimisers leave alone the embedding
 rows that a batch does not use, and a text is cut at about twice the length that 99.9%

@@ -38,7 +38,9 @@ PAPER = Paper(
         "Words without a pretrained vector start at the scale of those with one.",
         "Contractions split at the apostrophe: `don 't`, not `do n't`.",
         "Google News has 3,000,000 words; a run with fewer says so in its line. A copy "
-        "whose vectors were normalised is scaled back to their usual length.",
+        "whose vectors were normalised is scaled back to their usual length. "
+        "[accuracy.md](accuracy.md#what-the-word2vec-copy-costs-textcnn) measures what "
+        "such a copy costs.",
     ],
 )
 
