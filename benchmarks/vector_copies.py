@@ -12,6 +12,7 @@ from pathlib import Path
 
 import numpy as np
 import typer
+from scipy.stats import sem
 
 from benchmarks.harness import Row, publish, table
 from recipes.harness.job import Job, Request
@@ -60,8 +61,7 @@ def _scores(name: str, vectors: Path) -> list[float]:
 
 def _change(scores: list[float], whole: list[float]) -> str:
     changes = np.subtract(scores, whole)
-    error = changes.std(ddof=1) / np.sqrt(len(changes))
-    return f"{changes.mean():+.1f} ± {error:.1f}"
+    return f"{changes.mean():+.1f} ± {sem(changes):.1f}"
 
 
 def main() -> None:

@@ -1,12 +1,11 @@
 """Cross-validating each value of one setting, with a plot and TensorBoard's HParams."""
 
-import math
 import shutil
-import statistics
 from collections.abc import Mapping
 
 import jinja2
 import tensorflow as tf
+from scipy.stats import sem
 from tensorboard.plugins.hparams import api as hp
 
 from recipes.harness.job import Job
@@ -52,7 +51,7 @@ def best_on_validation(points: Mapping[str, Outcome]) -> str:
 
 
 def _standard_error(scores: list[float]) -> float:
-    return statistics.stdev(scores) / math.sqrt(len(scores)) if scores[1:] else 0.0
+    return float(sem(scores)) if scores[1:] else 0.0
 
 
 def write_plot(job: Job, points: Mapping[str, Outcome]) -> None:
